@@ -1,6 +1,7 @@
 //! raydiff runs a ray tracer on several OpenCL devices side by side, and shows which pixels differ
 //! and why. docs/architecture.md is the map; each module imports only those listed before it there.
 
+mod bench;
 mod capture;
 mod cli;
 mod compare;

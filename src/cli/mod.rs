@@ -1,6 +1,8 @@
 //! The command line. The commands need no display.
 
+mod bench;
 mod compare;
+mod completions;
 mod devices;
 mod render;
 mod terminal;
@@ -35,6 +37,10 @@ pub(crate) enum Command {
     Render(render::Render),
     /// Draw on several devices and measure each against the first
     Compare(compare::Compare),
+    /// Time the devices, one at a time
+    Bench(bench::Bench),
+    /// Print a shell's completions for raydiff
+    Completions(completions::Completions),
 }
 
 /// What to draw, and where.
@@ -72,6 +78,8 @@ impl Command {
             Self::Devices(command) => command.run(),
             Self::Render(command) => command.run(),
             Self::Compare(command) => command.run(),
+            Self::Bench(command) => command.run(),
+            Self::Completions(command) => command.run(),
         };
         outcome.map(|outcome| ExitCode::from(outcome as u8))
     }

@@ -1,0 +1,1 @@
+//! Times one device at a time.

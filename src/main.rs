@@ -1,6 +1,7 @@
 //! raydiff runs a ray tracer on several OpenCL devices side by side, and shows which pixels differ
 //! and why. docs/architecture.md is the map; each module imports only those listed before it there.
 
+mod app;
 mod bench;
 mod capture;
 mod cli;
@@ -29,7 +30,9 @@ fn main() -> ExitCode {
     let arguments = cli::Arguments::parse();
     let outcome = match arguments.command {
         Some(command) => command.run(),
-        None => todo!(),
+        None => arguments.window.resolve().and_then(|(opened, devices)| {
+            app::run(opened, devices).map(|()| ExitCode::SUCCESS).map_err(cli::Error::Other)
+        }),
     };
     outcome.unwrap_or_else(|error| error.report())
 }

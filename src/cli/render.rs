@@ -48,7 +48,13 @@ impl Render {
         };
         match files::extension_of(&self.output).as_str() {
             "exr" => {
-                export::save_capture(&self.output, frame, &device, status.build.as_deref(), &opened.document)?
+                export::save_capture(
+                    &self.output,
+                    frame,
+                    &device,
+                    status.build.as_deref(),
+                    &opened.document,
+                )?;
             }
             _ => export::save_png(&self.output, &frame.picture)?,
         }

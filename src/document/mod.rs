@@ -105,6 +105,18 @@ impl Document {
         ))
     }
 
+    /// The same files, read again.
+    pub(crate) fn reloaded(&self) -> Result<Self, InputError> {
+        match &self.scene_source {
+            SceneSource::File(_) => self.with_scene(self.scene_source.clone()),
+            SceneSource::BuiltIn(_) | SceneSource::Captured(_) => Ok(self.clone()),
+        }
+    }
+
+    pub(crate) fn with_scene(&self, scene_source: SceneSource) -> Result<Self, InputError> {
+        Ok(Self { scene: scene_source.load()?, scene_source, ..self.clone() })
+    }
+
     pub(crate) fn job(&self, settings: Settings) -> Job {
         Job { world: Arc::clone(&self.scene.world), program: Arc::clone(&self.program), settings }
     }

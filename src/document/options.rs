@@ -110,7 +110,7 @@ impl Document {
             SceneSource::Captured(_) => {}
         }
         let mut flag = |name: &str, value: Option<String>| {
-            words.extend(value.into_iter().flat_map(|v| [format!("--{name}"), v]))
+            words.extend(value.into_iter().flat_map(|v| [format!("--{name}"), v]));
         };
         devices.iter().for_each(|device| flag("device", Some(device.portable_id())));
         let Settings { camera, size, samples, depth, mode, math, seed, options, local, timeout } = settings;

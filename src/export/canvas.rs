@@ -74,7 +74,7 @@ impl Canvas {
                 if let Some(outline) = self.font.outline_glyph(id.with_scale_and_position(height, pen)) {
                     let corner = outline.px_bounds().min;
                     outline.draw(|x, y, cover| {
-                        blend(&mut self.picture, [corner.x as u32 + x, corner.y as u32 + y], color, cover)
+                        blend(&mut self.picture, [corner.x as u32 + x, corner.y as u32 + y], color, cover);
                     });
                 }
                 if is_at_edge {

@@ -34,6 +34,12 @@ pub(crate) struct Place {
     pub(crate) text: String,
 }
 
+impl std::fmt::Display for Place {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}:{}", self.file, self.line)
+    }
+}
+
 type Reader<'a> = &'a dyn Fn(&Path) -> Option<Result<String, InputError>>;
 
 impl Source {

@@ -1,0 +1,96 @@
+//! Small controls that several panels use.
+
+use std::fmt::Display;
+
+use egui::{Button, Color32, ComboBox, Label, Response, RichText, Sense, Ui, vec2};
+
+use super::theme::{self, Palette};
+use crate::compare::Comparison;
+use crate::files::printable;
+
+pub(super) fn color([red, green, blue, _]: [u8; 4]) -> Color32 {
+    Color32::from_rgb(red, green, blue)
+}
+
+pub(super) fn dot(ui: &mut Ui, color: Color32) {
+    let (rect, _) = ui.allocate_exact_size(vec2(9.0, 14.0), Sense::hover());
+    ui.painter().circle_filled(rect.center(), 4.0, color);
+}
+
+pub(super) fn close_button(ui: &mut Ui, name: &str) -> bool {
+    ui.add(Button::new("×").frame_when_inactive(false)).accessible_name(name).on_hover_text(name).clicked()
+}
+
+/// A dropdown that is never wider than `width`. Screen readers and tests know it by `name`.
+pub(super) fn dropdown(
+    ui: &mut Ui,
+    name: &str,
+    shown: &str,
+    width: f32,
+    choices: impl FnOnce(&mut Ui),
+) -> Response {
+    let add = |ui: &mut Ui| {
+        ui.set_max_width(width);
+        let dropdown =
+            ComboBox::from_id_salt(name).selected_text(printable(shown)).width(width).height(480.0);
+        let list = |ui: &mut Ui| {
+            ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+            choices(ui);
+        };
+        dropdown.truncate().show_ui(ui, list).response.accessible_name(name)
+    };
+    ui.scope(add).inner
+}
+
+/// A dropdown over a fixed set of values, each with a tip.
+pub(super) fn choice<T: Copy + PartialEq>(
+    ui: &mut Ui,
+    name: &str,
+    value: &mut T,
+    width: f32,
+    choices: &[(T, impl Display, impl Display)],
+) -> Response {
+    let shown = choices.iter().find(|(choice, ..)| choice == value).map(|(_, label, _)| label.to_string());
+    dropdown(ui, name, &shown.unwrap_or_default(), width, |ui| {
+        for (choice, label, tip) in choices {
+            ui.selectable_value(value, *choice, label.to_string()).on_hover_text(tip.to_string());
+        }
+    })
+}
+
+pub(super) fn verdict(ui: &Ui, comparison: &Comparison) -> RichText {
+    let palette = Palette::of(ui);
+    RichText::new(comparison.verdict()).color(if comparison.agrees() { palette.good } else { palette.bad })
+}
+
+/// Foreign text in a fixed-width font, cut where laying it out would stall the window.
+pub(super) fn code(ui: &mut Ui, text: &str) {
+    const MOST_BYTES: usize = 32 << 10;
+    let end = text.floor_char_boundary(MOST_BYTES);
+    theme::well(ui).show(ui, |ui| {
+        ui.set_width(ui.available_width());
+        ui.add(Label::new(RichText::new(printable(text[..end].trim_end())).monospace()).wrap());
+        if end < text.len()
+            && ui.button("Copy all of it").on_hover_text("Only the start is shown here").clicked()
+        {
+            ui.ctx().copy_text(text.into());
+        }
+    });
+}
+
+/// A quiet line of explanation.
+pub(super) fn hint(ui: &mut Ui, text: impl AsRef<str>) -> Response {
+    ui.add(Label::new(RichText::new(printable(text.as_ref())).weak().small()).wrap())
+}
+
+/// A line of text that shows `value`, and returns a new one only when the user has finished typing it.
+pub(super) fn field(ui: &mut Ui, name: &str, tip: &str, value: &str) -> Option<String> {
+    let id = ui.make_persistent_id(name);
+    let mut draft = ui.data_mut(|data| data.remove_temp::<String>(id)).unwrap_or_else(|| value.to_owned());
+    let edit = egui::TextEdit::singleline(&mut draft).font(egui::TextStyle::Monospace).desired_width(240.0);
+    let response = ui.add(edit).accessible_name(name).on_hover_text(tip);
+    if response.has_focus() {
+        ui.data_mut(|data| data.insert_temp(id, draft.clone()));
+    }
+    (response.lost_focus() && draft != value).then_some(draft)
+}

@@ -1,15 +1,20 @@
 //! Reading and writing users' files: size limits, encodings, and errors that name the place.
 
 mod error;
+#[cfg(unix)]
+#[expect(unsafe_code)]
+mod interruption;
+mod save;
 mod spelling;
 mod table;
 mod text;
 
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::Path;
 
 pub(crate) use error::{InputError, SaveError};
+pub(crate) use save::write;
 pub(crate) use spelling::{nearest, unknown};
 pub(crate) use table::{Table, Value};
 pub(crate) use text::{decode, printable, read_text};
@@ -22,33 +27,11 @@ pub(crate) fn read(path: &Path, limit: u64) -> Result<Vec<u8>, InputError> {
     if length > limit {
         return Err(too_large());
     }
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(length as usize).map_err(|_| failed(io::ErrorKind::OutOfMemory.into()))?;
     // A pipe or a device has no length to go by.
-    let mut bytes = Vec::with_capacity(length as usize);
     File::open(path).and_then(|file| file.take(limit + 1).read_to_end(&mut bytes)).map_err(failed)?;
     if bytes.len() as u64 > limit { Err(too_large()) } else { Ok(bytes) }
-}
-
-/// Replaces a file in one step, so that a failed or interrupted save leaves the earlier one intact.
-pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<(), SaveError> {
-    replace(path, bytes).map_err(|cause| SaveError::new(path, cause))
-}
-
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    // Write through a link rather than over it.
-    let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    let earlier = fs::metadata(&target).ok();
-    if earlier.as_ref().is_some_and(|earlier| !earlier.is_file()) {
-        return fs::write(&target, bytes);
-    }
-    let mut draft = tempfile::Builder::new()
-        .prefix(".raydiff-")
-        .make_in(folder_of(&target), |path| File::create_new(path))?;
-    draft.as_file_mut().write_all(bytes)?;
-    if let Some(earlier) = earlier {
-        draft.as_file().set_permissions(earlier.permissions())?;
-    }
-    draft.as_file().sync_all()?;
-    draft.persist(&target).map(drop).map_err(|failure| failure.error)
 }
 
 /// The folder that holds `path`; `.` for a bare file name.

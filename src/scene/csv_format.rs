@@ -3,7 +3,8 @@
 use csv::{ReaderBuilder, StringRecord};
 
 use super::number::NumberReader;
-use super::{Description, Material, Sphere, srgb};
+use super::sphere::check_count;
+use super::{Description, MAX_SPHERES, Material, Sphere, srgb};
 use crate::files::{self, InputError};
 
 const COLUMNS: [&str; 8] = ["x", "y", "z", "radius", "red", "green", "blue", "material"];
@@ -30,6 +31,11 @@ pub(super) fn parse(text: &str) -> Result<Description, InputError> {
     numbers.comma_separated = header.delimiter == b',';
 
     let body = &text[header.offset..];
+    // The cheap count spares nearly every file the careful one.
+    if body.bytes().filter(|byte| *byte == b'\n').count() > MAX_SPHERES {
+        let is_row = |line: &&str| line.bytes().any(|byte| byte.is_ascii_digit()) && !line.starts_with('#');
+        check_count(body.lines().skip(1).filter(is_row).count()).map_err(InputError::new)?;
+    }
     let mut reader = builder(header.delimiter).has_headers(true).from_reader(body.as_bytes());
     let mut record = StringRecord::new();
     while reader.read_record(&mut record).map_err(|error| InputError::new(error.to_string()))? {

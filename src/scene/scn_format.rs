@@ -1,6 +1,7 @@
 //! The `.scn` files of SmallptGPU, and their dialect from ocltoys.
 
 use super::number::NumberReader;
+use super::sphere::check_count;
 use super::{Camera, Description, Material, Sky, Sphere};
 use crate::files::{self, InputError};
 
@@ -67,7 +68,8 @@ impl Reader {
                 self.scene.add(sphere)?;
             }
             ("size", &[count]) if count >= 0.0 && count.fract() == 0.0 => {
-                self.promised = Some((count as usize, line))
+                check_count(count as usize)?;
+                self.promised = Some((count as usize, line));
             }
             ("size", _) => return Err("`size` takes one whole number".into()),
             ("maxdepth", &[depth]) => {

@@ -1,5 +1,6 @@
 use bytemuck::{Pod, Zeroable};
 
+use super::MAX_SPHERES;
 use crate::files;
 use crate::words::float;
 
@@ -92,4 +93,8 @@ pub(super) fn within(what: &str, values: &[f32], low: f32, high: f32) -> Result<
         }
         None => Ok(()),
     }
+}
+
+pub(super) fn check_count(spheres: usize) -> Result<(), String> {
+    if spheres > MAX_SPHERES { Err(format!("more than the limit of {MAX_SPHERES} spheres")) } else { Ok(()) }
 }

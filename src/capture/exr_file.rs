@@ -57,3 +57,21 @@ pub(super) fn decode(bytes: &[u8]) -> std::result::Result<(Picture, Attributes),
     let size = Size::checked(layer.size.width() as u64, layer.size.height() as u64)?;
     Ok((Picture::from_floats(size, layer.channel_data.pixels.1), attributes.collect()))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::files::damage::try_damaged;
+
+    #[test]
+    fn a_damaged_file_gives_an_error_or_a_whole_picture() {
+        let floats = (0..60u8).map(|index| [index.into(), -0.0, f32::MIN_POSITIVE / 2.0]).collect();
+        let picture = Picture::from_floats(Size { width: 3, height: 20 }, floats);
+        let attributes = Attributes::from([("raydiff.device".into(), "größe".into())]);
+        let bytes = encode(&picture, &attributes).unwrap();
+        assert_eq!(decode(&bytes), Ok((picture, attributes)));
+        try_damaged(&bytes, |bytes| {
+            assert!(decode(&bytes).ok().is_none_or(|(picture, _)| picture.is_whole()))
+        });
+    }
+}

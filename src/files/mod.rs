@@ -1,5 +1,7 @@
 //! Reading and writing users' files: size limits, encodings, and errors that name the place.
 
+#[cfg(test)]
+pub(crate) mod damage;
 mod error;
 #[cfg(unix)]
 #[expect(unsafe_code)]
@@ -14,7 +16,7 @@ use std::io::{self, Read};
 use std::path::Path;
 
 pub(crate) use error::{InputError, SaveError};
-pub(crate) use save::write;
+pub(crate) use save::{check_writable, write};
 pub(crate) use spelling::{nearest, unknown};
 pub(crate) use table::{Table, Value};
 pub(crate) use text::{decode, printable, read_text};

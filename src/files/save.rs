@@ -21,6 +21,18 @@ pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<(), SaveError> {
     saved.map_err(|cause| SaveError::new(path, cause))
 }
 
+/// Finds what would stop `write`, before work is done for nothing.
+pub(crate) fn check_writable(path: &Path) -> Result<(), SaveError> {
+    match (fs::metadata(path), folder_of(path)) {
+        (Ok(earlier), _) if earlier.is_dir() => Err(SaveError::new(path, "it is a folder")),
+        (Ok(earlier), _) if !earlier.is_file() => Ok(()),
+        (_, folder) if !folder.is_dir() => {
+            Err(SaveError::new(path, format!("there is no folder {}", folder.display())))
+        }
+        _ => draft_for(&follow_links(path)).map(drop).map_err(|cause| SaveError::new(path, cause)),
+    }
+}
+
 /// Unlike `canonicalize`, this also follows a link to a file that is yet to be made.
 fn follow_links(path: &Path) -> PathBuf {
     let next = |link: &PathBuf| Some(folder_of(link).join(fs::read_link(link).ok()?));

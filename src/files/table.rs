@@ -1,5 +1,6 @@
 //! TOML read by hand-written rules: keys in any letter case, and errors with a line and a suggestion.
 
+use std::cell::OnceCell;
 use std::str::FromStr;
 
 use toml::Spanned;
@@ -28,7 +29,17 @@ impl<'a> Table<'a> {
         text: &str,
         read: impl FnOnce(Table<'_>) -> Result<T, InputError>,
     ) -> Result<T, InputError> {
-        let top = DeTable::parse(text).map_err(|error| InputError {
+        // Text that has been through a web page or a word processor.
+        let retyped = OnceCell::new();
+        let retype = || text.replace('\u{A0}', " ").replace(['“', '”'], "\"").replace('−', "-");
+        let (text, top) = match DeTable::parse(text) {
+            Err(_) if !text.is_ascii() => {
+                let text = retyped.get_or_init(retype).as_str();
+                (text, DeTable::parse(text))
+            }
+            top => (text, top),
+        };
+        let top = top.map_err(|error| InputError {
             line: error.span().map(|span| line_at(text, span.start)),
             ..InputError::new(format!("not valid TOML: {}", error.message()))
         })?;

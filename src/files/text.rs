@@ -23,7 +23,7 @@ pub(crate) fn decode(bytes: Vec<u8>) -> Result<String, InputError> {
     // DOS ends files with Ctrl-Z, and some hosts save a C string's terminator.
     text.truncate(text.trim_end_matches(['\x1A', '\0']).len());
     if text.contains('\r') {
-        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n");
+        text = with_unix_line_ends(text);
     }
     match text.find('\0') {
         Some(offset) => {
@@ -31,6 +31,25 @@ pub(crate) fn decode(bytes: Vec<u8>) -> Result<String, InputError> {
         }
         None => Ok(text),
     }
+}
+
+/// In place, since the text may be most of the memory there is.
+fn with_unix_line_ends(text: String) -> String {
+    let mut bytes = text.into_bytes();
+    let (mut read, mut written) = (0, 0);
+    while read < bytes.len() {
+        let (byte, length) = match bytes[read..] {
+            // Windows line ends that were converted once more.
+            [b'\r', b'\r', b'\n', ..] => (b'\n', 3),
+            [b'\r', b'\n', ..] => (b'\n', 2),
+            [b'\r', ..] => (b'\n', 1),
+            _ => (bytes[read], 1),
+        };
+        bytes[written] = byte;
+        (read, written) = (read + length, written + 1);
+    }
+    bytes.truncate(written);
+    String::from_utf8(bytes).expect("only ASCII was changed")
 }
 
 /// Tells UTF-16 by its byte order mark, or by the zero halves of its first characters.
@@ -75,7 +94,7 @@ mod tests {
             [0xFEFF].into_iter().chain(units()).flat_map(u16::to_be_bytes).collect(),
             units().flat_map(u16::to_le_bytes).collect(),
             b"gr\xF6\xDFe\r1\r".to_vec(),
-            "größe\n1\n\x1A".into(),
+            "größe\r\r\n1\n\x1A".into(),
         ];
         for bytes in saved {
             assert_eq!(decode(bytes).unwrap(), "größe\n1\n");

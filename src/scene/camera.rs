@@ -3,6 +3,9 @@ use serde::{Deserialize, Serialize};
 
 use super::sphere::{LARGEST, SMALLEST_LENGTH, Sphere, within};
 
+/// Far enough to frame the largest scene.
+const FARTHEST: f32 = 10.0 * LARGEST;
+
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Camera {
     pub(crate) from: [f32; 3],
@@ -62,7 +65,7 @@ impl Camera {
     }
 
     pub(crate) fn validate(&self) -> Result<(), String> {
-        within("the camera's position", &[self.from, self.at].concat(), -LARGEST, LARGEST)?;
+        within("the camera's position", &[self.from, self.at].concat(), -FARTHEST, FARTHEST)?;
         within("`up`", &self.up, -LARGEST, LARGEST)?;
         within("`aperture`", &[self.aperture], 0.0, LARGEST)?;
         match self.projection {

@@ -41,7 +41,17 @@ pub(super) fn parse(text: &str) -> Result<Description, InputError> {
     while reader.read_record(&mut record).map_err(|error| InputError::new(error.to_string()))? {
         let row = cells(&record, header.delimiter);
         let is_header_again = || row.iter().map(|cell| column_name(cell)).eq(header.names.iter().cloned());
-        if row.iter().all(|cell| cell.is_empty()) || row[0].starts_with('#') {
+        if row.iter().all(|cell| cell.is_empty()) {
+            continue;
+        }
+        if is_comment(&row) {
+            if row.len() == header.names.len() {
+                scene.note("rows that start with # are left out as comments");
+            }
+            continue;
+        }
+        if scene.spheres.is_empty() && is_units(&row) {
+            scene.note("a row without numbers under the header is taken for units, and left out");
             continue;
         }
         let added =
@@ -75,6 +85,22 @@ fn cells(record: &StringRecord, delimiter: u8) -> Vec<&str> {
     // A quote after a space is not a CSV quote, but people mean it as one.
     let trimmed = record.iter().map(|cell| cell.trim().trim_matches('"').trim());
     trimmed.filter(|cell| delimiter != b' ' || !cell.is_empty()).collect()
+}
+
+/// A failed formula starts with the same sign: `#N/A`, `#DIV/0!`, or `###` in a narrow column.
+fn is_comment(row: &[&str]) -> bool {
+    let is_failed_formula = |rest: &str| {
+        let is_code =
+            rest.starts_with(char::is_uppercase) && !rest.contains(|c: char| c.is_lowercase() || c == ' ');
+        (is_code || rest.starts_with("##")) && row[1..].iter().any(|cell| cell.contains(char::is_numeric))
+    };
+    row[0].strip_prefix('#').is_some_and(|rest| !is_failed_formula(rest))
+}
+
+fn is_units(row: &[&str]) -> bool {
+    let is_value =
+        |cell: &&str| cell.contains(char::is_numeric) || cell.starts_with('#') || cell.parse::<f32>().is_ok();
+    !row.iter().any(is_value)
 }
 
 /// Drops letter case, a comment sign and a unit: `# Radius (mm)` is `radius`.
@@ -138,11 +164,13 @@ impl Header {
         }
         let missing: Vec<&str> =
             COLUMNS.into_iter().zip(positions).filter(|(_, at)| at.is_none()).map(|c| c.0).collect();
-        for other in others {
-            if files::nearest(other, &missing).is_some() {
-                return Err(files::unknown("column", other, &missing));
-            }
-            scene.note(format!("the column `{other}` is not used"));
+        if let Some(misspelt) = others.iter().find(|other| files::nearest(other, &missing).is_some()) {
+            return Err(files::unknown("column", misspelt, &missing));
+        }
+        match others[..] {
+            [] => {}
+            [other] => scene.note(format!("the column `{other:.60}` is not used")),
+            _ => scene.note(format!("{} columns are not used: {:.200}", others.len(), others.join(", "))),
         }
         let has_color = positions[RED..MATERIAL].iter().any(Option::is_some);
         let needed = &COLUMNS[..if has_color { MATERIAL } else { RED }];

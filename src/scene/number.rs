@@ -21,7 +21,7 @@ impl NumberReader {
         let mut plain: String = written
             .chars()
             .filter(|c| !matches!(c, '\'' | '’' | '\u{A0}' | '\u{202F}' | '\u{200B}'))
-            .map(|c| if matches!(c, '−' | '–') { '-' } else { c })
+            .map(to_ascii)
             .collect();
         let not_a_number = || format!("`{}` is not a number", written.chars().take(40).collect::<String>());
         if let Some(position) = plain.rfind(['.', ',']) {
@@ -61,6 +61,15 @@ impl NumberReader {
     }
 }
 
+fn to_ascii(character: char) -> char {
+    match character {
+        '−' | '–' => '-',
+        // The full-width forms that East Asian keyboards type.
+        '！'..='～' => char::from((u32::from(character) - 0xFEE0) as u8),
+        _ => character,
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -74,6 +83,7 @@ mod tests {
     fn either_decimal_mark_is_read() {
         assert_eq!(read_all(&["1,125", "−0,5", "1.000,25", "2,5E-1"]), Ok(vec![1.125, -0.5, 1000.25, 0.25]));
         assert_eq!(read_all(&["1.125", ".5", "1,000.25", "+3"]), Ok(vec![1.125, 0.5, 1000.25, 3.0]));
+        assert_eq!(read_all(&["－１．５"]), Ok(vec![-1.5]));
     }
 
     #[test]

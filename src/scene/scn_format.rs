@@ -72,10 +72,9 @@ impl Reader {
                 self.promised = Some((count as usize, line));
             }
             ("size", _) => return Err("`size` takes one whole number".into()),
-            ("maxdepth", &[depth]) => {
+            ("maxdepth", [_]) => {
                 self.is_ocltoys = true;
-                self.scene
-                    .note(format!("`maxdepth {depth}` is not used: depth is a setting in raydiff (--depth)"));
+                self.scene.note("`maxdepth` is not used: depth is a setting in raydiff (--depth)");
             }
             (_, &[density]) => {
                 self.is_ocltoys = true;

@@ -133,7 +133,55 @@ fn write_scene(out: &mut String, world: &World, camera: &Camera) -> std::fmt::Re
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::scene::{BUILT_IN, Scene, built_in};
+    use crate::files::{damage::try_damaged, decode};
+    use crate::scene::{BUILT_IN, Scene, built_in, csv_format, scn_format};
+
+    type Parser = fn(&str) -> Result<Description, InputError>;
+
+    /// Whatever a reader makes of a damaged file, an error is within it, and a scene can be saved.
+    fn assert_sturdy(parse: Parser, good: &str) {
+        assert!(parse(good).is_ok());
+        try_damaged(good.as_bytes(), |bytes| {
+            let Ok(text) = decode(bytes) else { return };
+            match parse(&text).map(Scene::from) {
+                Err(error) => {
+                    assert!(error.line.is_none_or(|line| line <= text.lines().count() + 1), "{error}")
+                }
+                Ok(scene) => {
+                    let again = Scene::from_toml(&to_toml(&scene.world, &scene.camera)).unwrap();
+                    assert_eq!((&again.world.spheres, again.camera), (&scene.world.spheres, scene.camera));
+                }
+            }
+        });
+    }
+
+    #[test]
+    fn damaged_toml_gives_an_error_or_a_scene_that_saves() {
+        let sphere =
+            "[[sphere]]\ncenter = [1, -2, 0.5]\nradius = 2\ncolor = [1, 0, 0]\nemission = [0, 0, 9]\n";
+        let glass = "[[sphere]]\ncenter = [0, 0, 0]\nradius = 1e3\nmaterial = \"glass\"\nior = 1.3\n";
+        assert_sturdy(
+            parse,
+            &format!("camera = {{ from = [0, 1, 5], fov = 30 }}\nsky.color = [1, 1, 1]\n{sphere}"),
+        );
+        assert_sturdy(parse, &format!("{sphere}{glass}"));
+    }
+
+    #[test]
+    fn damaged_csv_gives_an_error_or_a_scene_that_saves() {
+        assert_sturdy(
+            csv_format::parse,
+            "A title\nx,y,z,radius,r,g,b\n1,2,3,0.5,255,0,9\n\"-1,000.5\",0,0,2,,,\n",
+        );
+        assert_sturdy(csv_format::parse, "X;Y;Z;R;Material\r\n1,5;2;999999999999;3;glass\r\n0;0;0;9e11;\r\n");
+    }
+
+    #[test]
+    fn damaged_scn_gives_an_error_or_a_scene_that_saves() {
+        assert_sturdy(scn_format::parse, "camera 0 1 6 0 0 0\nsize 1\nsphere 1 0 0 0 9 9 9 .5 .5 .5 2\n");
+        let spheres = "sphere 1 0 0 0 0 0 0 2 1 1 1 1.5 0 0\nsphere 2 3 0 0 0 0 0 5 1 1 1 9 0.5 0 0\n";
+        assert_sturdy(scn_format::parse, &format!("maxdepth 6\ndefaultsigmas 0.1\nsize 2\n{spheres}"));
+    }
 
     #[test]
     fn every_built_in_scene_survives_saving() {

@@ -1,6 +1,6 @@
 //! Scene files as people save them.
 
-use crate::support::{Exr, Sandbox, assert_contains};
+use crate::support::{Exr, Sandbox, assert_contains, code_blocks};
 
 const TOML: &str = "\
 [[sphere]]
@@ -73,6 +73,7 @@ fn every_format_survives_windows_and_careless_hands() {
             ("CRLF", clean.replace('\n', "\r\n").into()),
             ("Latin-1", [b"# Gr\xF6\xDFe\n", clean.as_bytes()].concat()),
             ("upper case", clean.to_uppercase().into()),
+            ("a web page's spaces", clean.replace(' ', "\u{A0}").replace('-', "−").into()),
             ("tabs", clean.replace(' ', "\t").into()),
             ("blank rows", format!("\n \n{}", clean.replace('\n', " \n\n")).into()),
             ("no last line end", clean.trim_end().into()),
@@ -99,6 +100,7 @@ fn sphere_lists_are_read_as_spreadsheets_save_them() {
         CSV.replace("red,green,blue", "R,G,B"),
         CSV.replace("radius", "r"),
         CSV.replace("radius", "Radius (mm)"),
+        CSV.replacen('\n', "\nmm,mm,mm,mm,-,-,-,\n# Measured, then rounded to 2 places\n", 1),
         format!("sep=,\n{CSV},,,,,,,\n"),
         format!("Spheres by x, y and z,,,\nMarch\n\n{CSV}"),
         each_line(|line| line.rsplit(',').collect::<Vec<_>>().join(",")),
@@ -122,6 +124,7 @@ fn a_fault_is_given_with_its_file_line_and_cause() {
         ("a.toml", TOML.replace("radius = 1.25", ""), 6, "needs a `radius`"),
         ("a.csv", CSV.replace("radius", "raduis"), 1, "did you mean `radius`?"),
         ("a.csv", CSV.replace("\n1,", "\n\n\none,"), 5, "`one` is not a number"),
+        ("a.csv", CSV.replace("\n1,", "\n#N/A,"), 3, "`#N/A` is not a number"),
         ("a.csv", CSV.replace("1.25", ""), 3, "`radius` is empty"),
         ("a.csv", CSV.replace('.', ","), 2, "decimal commas need semicolons"),
         ("a.csv", "1,2,3,4\n".into(), 1, "no header"),
@@ -142,6 +145,8 @@ fn what_is_left_out_is_named() {
     for (file, contents, note) in [
         ("a.scn", OCLTOYS.into(), "no fog"),
         ("a.scn", OCLTOYS.replace("2  0.5 1 0.5  1.5 0 0", "4  0.5 1 0.5  200"), "no glossy material"),
+        ("a.csv", CSV.replace("\n1,", "\n#1,"), "left out as comments"),
+        ("a.csv", "id,x,y,z,r,mass\n7,0,0,0,1,5".into(), "2 columns are not used: id, mass"),
         ("a.csv", "x,y,z,r,mass\n0,0,0,1,5".into(), "`mass` is not used"),
         ("a.csv", "x,y,z,radius,r,g,b\n0,0,0,1,255,128,0".into(), "8-bit sRGB"),
         ("a.toml", format!("{TOML}ior = 1.3"), "`ior` has no effect"),
@@ -149,6 +154,15 @@ fn what_is_left_out_is_named() {
         sandbox.write(file, contents);
         let rendered = sandbox.run(&format!("render {file} -d cpu --size 4x4 -o out.png")).expect_status(0);
         assert_contains(&rendered.stderr, note);
+    }
+}
+
+#[test]
+fn the_manuals_examples_draw() {
+    let sandbox = Sandbox::new();
+    for format in ["toml", "csv", "scn"] {
+        let example = &code_blocks("docs/scenes.md", format)[0];
+        assert!(draw(&sandbox, &format!("example.{format}"), example).mean() > 0.001, "{format}");
     }
 }
 

@@ -8,10 +8,12 @@
 // Each test binary uses its own part of this, and a failed `unwrap` is a failed test.
 #![allow(dead_code, unused_imports, clippy::unwrap_used)]
 
+mod desktop;
 mod drivers;
 mod pictures;
 mod process;
 mod sandbox;
+mod window;
 
 use std::io::Write;
 use std::time::{Duration, Instant};
@@ -20,12 +22,13 @@ pub(crate) use drivers::Driver::{self, Intel, Oclgrind, Pocl};
 pub(crate) use pictures::{Exr, Png};
 pub(crate) use process::{Finished, Running, is_running, signal};
 pub(crate) use sandbox::Sandbox;
+pub(crate) use window::{SETTINGS, Window};
 
 pub(crate) const BINARY: &str = env!("CARGO_BIN_EXE_raydiff");
 pub(crate) const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
 /// Only a test that is going to fail waits this long.
-const PATIENCE: Duration = Duration::from_secs(180);
+const PATIENCE: Duration = Duration::from_secs(40);
 
 /// Polls until `look` finds something, or says what it last saw instead.
 #[track_caller]
@@ -62,4 +65,11 @@ pub(crate) fn require<T>(what: &str, found: Option<T>) -> Option<T> {
 #[track_caller]
 pub(crate) fn assert_contains(text: &str, part: &str) {
     assert!(text.contains(part), "`{part}` is not in:\n{text}");
+}
+
+/// The fenced blocks of one language in one of the project's Markdown files.
+pub(crate) fn code_blocks(page: &str, language: &str) -> Vec<String> {
+    let text = std::fs::read_to_string(format!("{ROOT}/{page}")).unwrap();
+    let blocks = text.split("```").skip(1).step_by(2);
+    blocks.filter_map(|block| Some(block.strip_prefix(language)?.strip_prefix('\n')?.to_owned())).collect()
 }

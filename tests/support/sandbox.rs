@@ -5,7 +5,10 @@ use std::process::{Command, Stdio};
 use super::{BINARY, Driver, Exr, Finished, Png, Running};
 
 /// A home, a working folder and a list of drivers, all of one test alone. It has no display.
-pub(crate) struct Sandbox(tempfile::TempDir);
+pub(crate) struct Sandbox {
+    root: tempfile::TempDir,
+    variables: Vec<(&'static str, String)>,
+}
 
 impl Sandbox {
     /// With no driver, so only the CPU path draws.
@@ -14,7 +17,7 @@ impl Sandbox {
         for folder in ["home", "tmp", "vendors", "work"] {
             fs::create_dir(root.path().join(folder)).unwrap();
         }
-        Self(root)
+        Self { root, variables: Vec::new() }
     }
 
     /// `None` if a driver is missing, which has then been reported.
@@ -26,11 +29,16 @@ impl Sandbox {
         Some(sandbox)
     }
 
+    /// For everything that is started in here from now on.
+    pub(crate) fn set_variable(&mut self, name: &'static str, value: &str) {
+        self.variables.push((name, value.into()));
+    }
+
     /// A path from the working folder, which lies beside `../home`, `../tmp` and `../vendors`.
     pub(crate) fn path(&self, name: &str) -> PathBuf {
         match name.strip_prefix("../") {
-            Some(beside) => self.0.path().join(beside),
-            None => self.0.path().join("work").join(name),
+            Some(beside) => self.root.path().join(beside),
+            None => self.root.path().join("work").join(name),
         }
     }
 
@@ -73,7 +81,7 @@ impl Sandbox {
         command.env("OCL_ICD_VENDORS", self.path("../vendors"));
         command.env("POCL_CACHE_DIR", caches.join("pocl")).env("MESA_SHADER_CACHE_DIR", caches.join("mesa"));
         // A busy machine is not a hanging driver.
-        command.env("RAYDIFF_DRIVER_TIMEOUT", "60");
+        command.env("RAYDIFF_DRIVER_TIMEOUT", "60").envs(self.variables.clone());
         command
     }
 

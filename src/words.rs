@@ -52,6 +52,11 @@ pub(crate) fn counted(count: u64, noun: &str) -> String {
     format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
 }
 
+/// `64x48`
+pub(crate) fn sides(lengths: &[usize]) -> String {
+    lengths.iter().map(usize::to_string).collect::<Vec<_>>().join("x")
+}
+
 /// The shortest text that reads back as the same float.
 pub(crate) fn float(value: f32) -> String {
     format!("{value:?}").trim_end_matches(".0").to_owned()

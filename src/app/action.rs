@@ -16,6 +16,11 @@ pub(super) enum Action {
     /// A file, or a built-in scene's name.
     Open(PathBuf),
     Reload,
+    /// By its file's name.
+    OpenExample(&'static str),
+    EditShaders,
+    UseBuiltInTracer,
+    SaveLaunch,
     Save(Export, Destination),
     CopyReport,
     Quit,
@@ -58,6 +63,10 @@ pub(super) fn commands() -> Vec<Command> {
         ("Open…", "Open a scene, a kernel or a capture", with(control, Key::O), Action::ChooseFile),
         ("Compare with a recorded NVIDIA GPU", "Add a pane with a picture that was recorded on a real one", None, Action::sample()),
         ("Reload", "Read the open files again", key(Key::F5), Action::Reload),
+        ("Edit the tracer's shaders", "Copy them to a folder, and run them from there whenever you save one", None, Action::EditShaders),
+        ("Back to the built-in tracer", "Close the kernel or the copied shaders, and keep the scene", None, Action::UseBuiltInTracer),
+        ("Save launch file", "Write the launch beside the kernel, as NAME.launch.toml", with(control, Key::L), Action::SaveLaunch),
+        ("Buffer values", "Read a kernel's buffers as numbers, the devices side by side", key(Key::V), Action::Toggle(Sheet::Values)),
         ("Save scene…", "Save the scene as TOML, with the camera where it is now", with(control, Key::S), Action::Save(Export::Scene, Ask)),
         ("Window…", "Save the whole window as a PNG", with(control, Key::E), Action::Save(Export::Window, Ask)),
         ("Comparison sheet…", "Save the pictures side by side, with timings, heat maps and verdicts", None, Action::Save(Export::Sheet, Ask)),
@@ -146,6 +155,12 @@ impl App {
             Action::ChooseFile => self.choose_file(),
             Action::Open(path) => self.open(path),
             Action::Reload => self.reload(),
+            Action::OpenExample(name) => self.open_example(name),
+            Action::EditShaders => self.edit_shaders(),
+            Action::UseBuiltInTracer => self.open_with(|current| {
+                current.with_code(crate::document::Code::BuiltIn).map(super::opening::Loaded::Document)
+            }),
+            Action::SaveLaunch => self.save_launch(),
             Action::Save(export, destination) => self.save(export, destination),
             Action::CopyReport => self.copy_report(ctx),
             Action::Quit => ctx.send_viewport_cmd(egui::ViewportCommand::Close),

@@ -99,7 +99,7 @@ impl Inspection {
         session: &Session,
         measurements: &Measurements,
     ) -> Option<Traced> {
-        let (id, measured) = self.focus(measurements)?;
+        let (id, measured) = self.focus(measurements).filter(|_| session.document.kernel().is_none())?;
         let pixel = self.selected.filter(|pixel| measured.comparison.differs_at(*pixel))?;
         let (lane, reference, pair) = (session.lane(id), session.reference(), &measured.pair);
         let work = lane.tracing(reference, pair.clone(), pixel);

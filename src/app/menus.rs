@@ -9,11 +9,21 @@ use super::remembered::Remembered;
 use super::saving::{Destination, Export};
 use super::sheets::Sheet;
 use super::theme::Theme;
+use crate::document::{Code, EXAMPLES};
 use crate::files::{self, printable};
 
 pub(super) fn show(ui: &mut Ui, shared: &mut Shared<'_>, remembered: &mut Remembered) {
     ui.menu_button("File", |ui| file(ui, shared, remembered));
     ui.menu_button("View", |ui| view(ui, shared, remembered));
+    ui.menu_button("Examples", |ui| {
+        for (file, title, what) in EXAMPLES {
+            shared
+                .actions
+                .extend(ui.button(title).on_hover_text(what).clicked().then_some(Action::OpenExample(file)));
+        }
+        ui.separator();
+        items(ui, shared, [Action::EditShaders]);
+    });
     ui.menu_button("Help", |ui| {
         items(ui, shared, [Action::Toggle(Sheet::Keys), Action::sample()]);
         ui.separator();
@@ -38,6 +48,9 @@ fn file(ui: &mut Ui, shared: &mut Shared<'_>, remembered: &Remembered) {
         }
     });
     items(ui, shared, [Action::sample(), Action::Reload]);
+    if !matches!(shared.session.document.code, Code::BuiltIn) {
+        items(ui, shared, [Action::UseBuiltInTracer]);
+    }
     ui.separator();
     items(ui, shared, [Action::Save(Export::Scene, Destination::Ask), Action::CopyReport]);
     ui.separator();
@@ -54,7 +67,11 @@ fn view(ui: &mut Ui, shared: &mut Shared<'_>, remembered: &mut Remembered) {
         [Action::WorstPixel, next, previous, Action::Magnify(2.0), Action::Magnify(0.5), Action::LetGo],
     );
     ui.separator();
-    items(ui, shared, [Action::ResetCamera, Action::AddPane, Action::Toggle(Sheet::Devices)]);
+    items(
+        ui,
+        shared,
+        [Action::ResetCamera, Action::AddPane, Action::Toggle(Sheet::Devices), Action::Toggle(Sheet::Values)],
+    );
     ui.separator();
     for (theme, label) in [(Theme::System, "Desktop's theme"), (Theme::Dark, "Dark"), (Theme::Light, "Light")]
     {

@@ -88,6 +88,19 @@ struct Shared<'a> {
     actions: &'a mut Vec<Action>,
 }
 
+impl Shared<'_> {
+    /// The frame of this lane that was last compared; for the reference, with the lane in focus.
+    fn compared(&self, lane: crate::lineup::LaneId) -> Option<Arc<crate::job::Frame>> {
+        match lane == self.session.panes.reference() {
+            true => self
+                .inspection
+                .focus(self.measurements)
+                .map(|(_, measured)| Arc::clone(&measured.pair.reference)),
+            false => self.measurements.of(lane).map(|measured| Arc::clone(&measured.pair.other)),
+        }
+    }
+}
+
 impl App {
     fn new(ctx: &Context, opened: Opened, devices: Vec<Device>, memory: Memory) -> Self {
         theme::install(ctx, memory.now.theme);
@@ -118,9 +131,8 @@ impl App {
 
     fn take_catalog(&mut self, catalog: Catalog) {
         if catalog.is_complete && catalog.devices.is_empty() {
-            let problems = catalog.problems.iter();
-            problems
-                .for_each(|problem| self.notices.warn(format!("{}: {}", problem.driver, problem.message)));
+            self.notices
+                .warn("No OpenCL device works, so only the CPU path can draw. The side panel says why.");
         }
         self.session.catalog = Arc::new(catalog);
     }

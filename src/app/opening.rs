@@ -8,7 +8,7 @@ use super::background::Courier;
 use super::dialog::{self, Answer};
 use super::watcher::Watcher;
 use crate::capture::Capture;
-use crate::document::{Document, Input, SceneSource};
+use crate::document::{self, Code, Document, Input, SceneSource};
 use crate::files::InputError;
 
 pub(super) struct Opener {
@@ -22,7 +22,7 @@ pub(super) struct Opener {
     pub(super) problem: Option<InputError>,
 }
 
-enum Loaded {
+pub(super) enum Loaded {
     Document(Document),
     /// With its scene, where that is at hand and not the one already open.
     Capture(Arc<Capture>, Option<Document>),
@@ -38,12 +38,26 @@ impl Opener {
 fn load(path: &Path, current: &Document) -> Result<Loaded, InputError> {
     Ok(match Input::of(path)? {
         Input::Scene(source) => Loaded::Document(current.with_scene(source)?),
+        Input::Kernel(path) => Loaded::Document(current.with_kernel(&path)?),
         Input::Capture(path) => {
             let capture = Capture::load(&path)?;
+            let is_of_kernel = capture.record.as_ref().is_some_and(|record| record.subject.kernel.is_some());
             let scene = Document::of_capture(&capture).filter(|_| !capture.shows_scene(&current.scene.world));
+            // Opening a capture starts no code of the user's: what is open stays open, or the built-in tracer takes over.
+            let keep_code = |scene: Document| Document {
+                code: current.code.clone(),
+                program: Arc::clone(&current.program),
+                ..scene
+            };
+            let scene = if is_of_kernel || current.kernel().is_none() { scene.map(keep_code) } else { scene };
             Loaded::Capture(Arc::new(capture), scene)
         }
     })
+}
+
+/// Where the copies of the examples and the shaders are kept.
+fn own_folder(name: &str) -> PathBuf {
+    dirs::data_dir().unwrap_or_else(std::env::temp_dir).join("raydiff").join(name)
 }
 
 impl App {
@@ -54,36 +68,88 @@ impl App {
             |app, answer| match answer {
                 Answer::Chosen(path) => app.open(path),
                 Answer::Cancelled => {}
-                Answer::NoDialog => {
-                    app.notices.warn(format!("{} Or drop the file on this window.", dialog::NONE_HERE))
-                }
+                Answer::NoDialog => app
+                    .notices
+                    .warn(format!("{} Or name the file when you start raydiff.", dialog::NONE_HERE)),
             },
         );
     }
 
     pub(super) fn open(&mut self, path: PathBuf) {
+        if crate::files::extension_of(&path) == "exr" && path != Path::new(Capture::SAMPLE) {
+            self.memory.now.add_recent(&path);
+        }
+        self.open_with(move |current| load(&path, current));
+    }
+
+    pub(super) fn open_example(&mut self, name: &'static str) {
+        self.open_with(move |current| {
+            let folder = document::copy_examples(&own_folder("examples"))
+                .map_err(|error| InputError::new(error.to_string()))?;
+            let current = current.with_scene(SceneSource::BuiltIn(crate::scene::DEFAULT_SCENE))?;
+            load(&folder.join(name), &current)
+        });
+    }
+
+    pub(super) fn edit_shaders(&mut self) {
+        self.open_with(|current| {
+            let folder = document::copy_shaders(&own_folder(concat!("shaders-", env!("CARGO_PKG_VERSION"))));
+            current
+                .with_code(Code::Shaders(folder.map_err(|error| InputError::new(error.to_string()))?))
+                .map(Loaded::Document)
+        });
+    }
+
+    pub(super) fn open_with(
+        &mut self,
+        load: impl FnOnce(&Document) -> Result<Loaded, InputError> + Send + 'static,
+    ) {
         self.opener.openings += 1;
         let (opening, current) = (self.opener.openings, self.session.document.clone());
         self.background.run(
-            move || load(&path, &current).map(|loaded| (loaded, path.is_file().then_some(path))),
+            move || load(&current),
             move |app, outcome| match outcome {
                 Err(error) => app.notices.warn(error.to_string()),
-                Ok((Loaded::Document(_), _)) if opening != app.opener.openings => {}
-                Ok((Loaded::Document(document), _)) => app.switch_to(document),
-                Ok((Loaded::Capture(capture, document), file)) => {
+                Ok(Loaded::Document(_)) if opening != app.opener.openings => {}
+                Ok(Loaded::Document(document)) => app.switch_to(document),
+                Ok(Loaded::Capture(capture, document)) => {
                     document.into_iter().for_each(|document| app.switch_to(document));
                     app.session.show_recording(capture);
-                    file.iter().for_each(|path| app.memory.now.add_recent(path));
                 }
             },
         );
     }
 
     fn switch_to(&mut self, document: Document) {
+        if document.program.source().name() != self.session.document.program.source().name() {
+            let watched = &document.program.source().watched;
+            watched.iter().take(1).for_each(|path| {
+                self.notices
+                    .tell(format!("Saving {} or a file that it includes rebuilds it.", path.display()))
+            });
+        }
         self.session.set_document(document);
         self.session.settings.camera = self.session.document.scene.camera;
         self.inspection.let_go();
         self.greet_document();
+    }
+
+    pub(super) fn save_launch(&mut self) {
+        let (document, settings) = (self.session.document.clone(), self.session.settings.clone());
+        let Some(file) = document.kernel().cloned() else {
+            return self.notices.tell("No kernel is open, so there is no launch to save.");
+        };
+        self.background.run(
+            move || {
+                file.launch_with(&settings, &document.scene_source)
+                    .save(&file.launch_path())
+                    .map(|()| file.launch_path())
+            },
+            |app, outcome| match outcome {
+                Ok(path) => app.notices.tell(format!("Saved {}", path.display())),
+                Err(error) => app.notices.warn(error.to_string()),
+            },
+        );
     }
 
     /// Starts watching a newly opened document, and passes on what its readers noted.
@@ -95,6 +161,7 @@ impl App {
         if let SceneSource::File(path) = &document.scene_source {
             self.memory.now.add_recent(path);
         }
+        document.kernel().into_iter().for_each(|file| self.memory.now.add_recent(&file.path));
         document
             .scene
             .notes
@@ -105,9 +172,9 @@ impl App {
     pub(super) fn reload(&mut self) {
         self.opener.reloads += 1;
         let request = (self.opener.generation, self.opener.reloads);
-        let current = self.session.document.clone();
+        let (current, options) = (self.session.document.clone(), self.session.settings.options.clone());
         self.background.run(
-            move || current.reloaded(),
+            move || current.reloaded(&options),
             move |app, outcome| match outcome {
                 _ if request != (app.opener.generation, app.opener.reloads) => {}
                 Ok(document) => {

@@ -134,7 +134,9 @@ impl Memory {
         if !session.is_awaiting_devices() && !session.catalog.devices.is_empty() {
             self.now.panes =
                 session.panes.shown().iter().filter_map(|id| name(&session.lane(*id).device)).collect();
-            self.now.reference = name(&session.reference().device);
+            if session.document.kernel().is_none() {
+                self.now.reference = name(&session.reference().device);
+            }
         }
         self.now.view = inspection.view;
         self.now.window = (ctx.content_rect().size() * ctx.zoom_factor()).round().into();

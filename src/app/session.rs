@@ -9,8 +9,9 @@ use super::panes::Panes;
 use super::remembered::{DeviceName, Remembered};
 use crate::capture::Capture;
 use crate::device::{Catalog, Device};
-use crate::document::{self, Document, Opened};
+use crate::document::{self, Code, Document, Opened};
 use crate::job::{Frame, Settings};
+use crate::kernel::LaunchFile;
 use crate::lineup::{Lane, LaneId, Lineup, Pace};
 
 const SAMPLE_LIMIT: u32 = 1024;
@@ -22,6 +23,10 @@ pub(super) struct Session {
     pub(super) settings: Settings,
     pub(super) fits_pane: bool,
     pub(super) is_paused: bool,
+    /// While a benchmark or a check needs the devices to itself.
+    pub(super) is_resting: bool,
+    /// Whether the reference is still to be chosen to suit the document.
+    owes_reference: bool,
     pub(super) catalog: Arc<Catalog>,
     /// The captures opened so far.
     pub(super) recordings: Vec<Device>,
@@ -57,9 +62,11 @@ impl Session {
             panes.show_only(&mut lineup, &devices);
         }
         Self {
+            fits_pane: !has_fixed_size && document.kernel().is_none(),
             document,
             settings,
-            fits_pane: !has_fixed_size,
+            is_resting: false,
+            owes_reference: true,
             is_paused: false,
             catalog: Arc::default(),
             recordings: devices.into_iter().filter(|device| matches!(device, Device::Capture(_))).collect(),
@@ -98,7 +105,8 @@ impl Session {
         devices.truncate(Panes::MOST - self.recordings.len().min(Panes::MOST));
         devices.extend(self.recordings.iter().cloned());
         self.panes.show_only(&mut self.lineup, &devices);
-        if let Some(device) = reference {
+        if let Some(device) = reference.filter(|_| self.document.kernel().is_none()) {
+            self.owes_reference = false;
             self.set_reference(device);
         }
         remarks
@@ -164,7 +172,45 @@ impl Session {
         {
             self.settings.camera = document.scene.camera;
         }
+        let earlier = self.document.kernel();
+        let is_same_code = earlier.map(|file| &file.path) == document.kernel().map(|file| &file.path);
+        if !is_same_code {
+            let Settings { camera, samples, seed, timeout, .. } = self.settings;
+            self.settings = Settings { camera, samples, seed, timeout, ..Settings::new(camera) };
+            (self.fits_pane, self.owes_reference) = (document.kernel().is_none(), true);
+        }
+        // Loading has already tried these settings.
+        _ = document
+            .kernel()
+            .map(|file| file.apply_changes(earlier.filter(|_| is_same_code), &mut self.settings));
         self.document = document;
+    }
+
+    pub(super) fn set_launch(&mut self, launch: LaunchFile) {
+        let edited = self
+            .document
+            .kernel()
+            .map(|file| self.document.with_code(Code::Kernel(file.with_launch(launch))));
+        self.document = edited.and_then(Result::ok).unwrap_or_else(|| self.document.clone());
+    }
+
+    /// The CPU path cannot run a user's kernel, so a CPU driver stands in, unless the kernel draws what a built-in mode does.
+    fn suit_reference(&mut self) {
+        let needs_driver = self.document.kernel().is_some_and(|file| file.kernel.launch.mode.is_none());
+        let Some(driver) = Device::cpus_first(&self.catalog).into_iter().next().filter(|_| needs_driver)
+        else {
+            return self.set_reference(Device::Cpu);
+        };
+        let on_cpu_path: Vec<usize> = (0..self.panes.shown().len())
+            .filter(|pane| self.lane(self.panes.shown()[*pane]).device == Device::Cpu)
+            .collect();
+        for pane in on_cpu_path.into_iter().rev() {
+            match self.panes.shown().len() {
+                1 => self.set_device(pane, driver.clone()),
+                _ => self.panes.close(&mut self.lineup, pane),
+            }
+        }
+        self.set_reference(driver);
     }
 
     /// Whether a frame shows something that has been changed since, other than by moving the camera.
@@ -173,7 +219,16 @@ impl Session {
     }
 
     pub(super) fn send_orders(&mut self, wants_floats: bool) {
+        if self.awaited.is_none()
+            && (self.catalog.is_complete || self.document.kernel().is_none())
+            && std::mem::take(&mut self.owes_reference)
+        {
+            self.suit_reference();
+        }
+        if let Some(size) = self.document.written_size() {
+            (self.settings.size, self.fits_pane) = (size, false);
+        }
         self.lineup.set_job(self.document.job(self.settings.clone()));
-        self.lineup.set_controls(self.is_paused, wants_floats);
+        self.lineup.set_controls(self.is_paused || self.is_resting, wants_floats);
     }
 }

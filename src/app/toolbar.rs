@@ -7,8 +7,9 @@ use egui::{Align, DragValue, Layout, PopupCloseBehavior, Ui};
 use super::action::Action;
 use super::remembered::Remembered;
 use super::session::Session;
-use super::widgets::{choice, dropdown};
+use super::widgets::{self, dropdown};
 use super::{Shared, menus};
+use crate::device::Device;
 use crate::document::SceneSource;
 use crate::job::{Settings, Size};
 use crate::scene::BUILT_IN;
@@ -26,11 +27,29 @@ pub(super) fn show(ui: &mut Ui, shared: &mut Shared<'_>, remembered: &mut Rememb
         ui.separator();
         scene(ui, shared);
         let session = &mut *shared.session;
-        setting(ui, "Mode", "What the tracer draws", &mut session.settings.mode);
-        setting(ui, "Math", "Exact arithmetic, or each vendor's own fast kind", &mut session.settings.math);
-        size(ui, session);
+        let is_kernel = session.document.kernel().is_some();
+        ui.add_enabled_ui(
+            !is_kernel || session.lanes().iter().any(|lane| lane.device == Device::Cpu),
+            |ui| {
+                setting(
+                    ui,
+                    "Mode",
+                    "What the tracer, and so the CPU path, draws",
+                    &mut session.settings.mode,
+                );
+            },
+        );
+        if !is_kernel {
+            setting(
+                ui,
+                "Math",
+                "Exact arithmetic, or each vendor's own fast kind",
+                &mut session.settings.math,
+            );
+        }
+        ui.add_enabled_ui(session.document.written_size().is_none(), |ui| size(ui, session));
         let stays_open = MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside);
-        let (more, _) = MenuButton::new("More").config(stays_open).ui(ui, |ui| more(ui, session));
+        let (more, _) = MenuButton::new("More").config(stays_open).ui(ui, |ui| more(ui, shared));
         more.on_hover_text("The sample limit, depth, seed, work-group and build options");
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             let export = ui.menu_button("Export", |ui| menus::export(ui, shared));
@@ -60,15 +79,11 @@ fn scene(ui: &mut Ui, shared: &mut Shared<'_>) {
     scenes.on_hover_text(format!("The scene to draw. This one has {spheres}."));
 }
 
-/// Offers the same values, with the same help, as the flag does.
 fn setting<T: ValueEnum + Copy + PartialEq>(ui: &mut Ui, name: &str, tip: &str, value: &mut T) {
-    let describe = |variant: &T| {
-        let described = variant.to_possible_value()?;
-        Some((*variant, described.get_name().to_owned(), described.get_help()?.to_string()))
-    };
+    let mut chosen = None;
     ui.weak(name);
-    choice(ui, name, value, 76.0, &Vec::from_iter(T::value_variants().iter().filter_map(describe)))
-        .on_hover_text(tip);
+    widgets::guess(ui, name, tip, 76.0, *value, &mut chosen);
+    *value = chosen.unwrap_or(*value);
 }
 
 fn size(ui: &mut Ui, session: &mut Session) {
@@ -92,9 +107,11 @@ fn size(ui: &mut Ui, session: &mut Session) {
     ));
 }
 
-fn more(ui: &mut Ui, session: &mut Session) {
-    let settings = &mut session.settings;
+fn more(ui: &mut Ui, shared: &mut Shared<'_>) {
+    ui.spacing_mut().text_edit_width = 240.0;
     egui::Grid::new("more").num_columns(2).show(ui, |ui| {
+        let session = &mut *shared.session;
+        let settings = &mut session.settings;
         let numbers = [
             (
                 "Sample limit",
@@ -118,9 +135,10 @@ fn more(ui: &mut Ui, session: &mut Session) {
             ui.end_row();
         }
         ui.label("Fixed size");
-        let typed =
-            super::widgets::field(ui, "Fixed size", "Any size, such as 1000x750", &settings.size.to_string());
-        if let Some(size) = typed.and_then(|text| text.parse().ok()) {
+        let shown = settings.size.to_string();
+        if let Some(size) =
+            widgets::parsed_field(ui, "Fixed size", "Any size, such as 1000x750", &shown, str::parse)
+        {
             (settings.size, session.fits_pane) = (size, false);
         }
         ui.end_row();
@@ -135,13 +153,17 @@ fn more(ui: &mut Ui, session: &mut Session) {
         });
         ui.end_row();
         ui.label("Build options");
-        let typed = super::widgets::field(
-            ui,
-            "Build options",
-            "For the OpenCL compiler; Enter applies them",
-            &settings.options,
-        );
-        settings.options = typed.unwrap_or_else(|| settings.options.clone());
+        build_options(ui, "Build options", shared);
         ui.end_row();
     });
+}
+
+pub(super) fn build_options(ui: &mut Ui, name: &str, shared: &mut Shared<'_>) {
+    let (options, tip) =
+        (&mut shared.session.settings.options, "For the OpenCL compiler; Enter applies them");
+    if let Some(typed) = widgets::parsed_field(ui, name, tip, options, |text| Ok(text.to_owned())) {
+        *options = typed;
+        // An `-I` changes which headers are read.
+        shared.actions.push(Action::Reload);
+    }
 }

@@ -2,11 +2,13 @@
 
 use std::fmt::Display;
 
+use clap::ValueEnum;
 use egui::{Button, Color32, ComboBox, Label, Response, RichText, Sense, Ui, vec2};
 
 use super::theme::{self, Palette};
 use crate::compare::Comparison;
 use crate::files::printable;
+use crate::kernel::word_for;
 
 pub(super) fn color([red, green, blue, _]: [u8; 4]) -> Color32 {
     Color32::from_rgb(red, green, blue)
@@ -83,14 +85,54 @@ pub(super) fn hint(ui: &mut Ui, text: impl AsRef<str>) -> Response {
     ui.add(Label::new(RichText::new(printable(text.as_ref())).weak().small()).wrap())
 }
 
-/// A line of text that shows `value`, and returns a new one only when the user has finished typing it.
-pub(super) fn field(ui: &mut Ui, name: &str, tip: &str, value: &str) -> Option<String> {
+pub(super) fn help_for(value: &impl ValueEnum) -> String {
+    value
+        .to_possible_value()
+        .and_then(|value| value.get_help().map(ToString::to_string))
+        .unwrap_or_else(|| word_for(value))
+}
+
+/// A dropdown over the values that a flag or a launch file takes. It shows `guess` until something is `chosen`.
+pub(super) fn guess<T: ValueEnum + Copy + PartialEq>(
+    ui: &mut Ui,
+    name: &str,
+    tip: &str,
+    width: f32,
+    guess: T,
+    chosen: &mut Option<T>,
+) {
+    let choices: Vec<_> =
+        T::value_variants().iter().map(|value| (*value, word_for(value), help_for(value))).collect();
+    let mut value = chosen.unwrap_or(guess);
+    choice(ui, name, &mut value, width, &choices).on_hover_text(tip);
+    if value != chosen.unwrap_or(guess) {
+        *chosen = Some(value);
+    }
+}
+
+/// A line of text that shows `value`, and gives a new one only when the user has finished typing something valid.
+pub(super) fn parsed_field<T>(
+    ui: &mut Ui,
+    name: &str,
+    tip: &str,
+    value: &str,
+    parse: impl Fn(&str) -> Result<T, String>,
+) -> Option<T> {
     let id = ui.make_persistent_id(name);
     let mut draft = ui.data_mut(|data| data.remove_temp::<String>(id)).unwrap_or_else(|| value.to_owned());
-    let edit = egui::TextEdit::singleline(&mut draft).font(egui::TextStyle::Monospace).desired_width(240.0);
-    let response = ui.add(edit).accessible_name(name).on_hover_text(tip);
-    if response.has_focus() {
-        ui.data_mut(|data| data.insert_temp(id, draft.clone()));
-    }
-    (response.lost_focus() && draft != value).then_some(draft)
+    let contents = |ui: &mut Ui| {
+        let edit = egui::TextEdit::singleline(&mut draft).font(egui::TextStyle::Monospace);
+        let response = ui.add(edit).accessible_name(name).on_hover_text(tip);
+        let parsed = parse(&draft);
+        if let Err(cause) =
+            parsed.as_ref().map(drop).or_else(|cause| if response.has_focus() { Ok(()) } else { Err(cause) })
+        {
+            ui.add(Label::new(RichText::new(printable(cause)).small().color(Palette::of(ui).bad)).wrap());
+        }
+        if response.has_focus() || parsed.is_err() {
+            ui.data_mut(|data| data.insert_temp(id, draft.clone()));
+        }
+        parsed.ok().filter(|_| response.lost_focus() && draft != value)
+    };
+    ui.vertical(contents).inner
 }

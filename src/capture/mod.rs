@@ -9,7 +9,7 @@ use std::sync::Arc;
 pub(crate) use record::{Origin, Record, Subject};
 
 use crate::files::{self, InputError, SaveError};
-use crate::job::{Job, Mode, Picture, Program};
+use crate::job::{Job, Mode, Picture};
 use crate::scene::World;
 
 const MAX_BYTES: u64 = 2 << 30;
@@ -40,8 +40,12 @@ impl Capture {
     fn decode(address: String, bytes: &[u8]) -> Result<Self, InputError> {
         let (mut picture, attributes) = exr_file::decode(bytes).map_err(InputError::new)?;
         let record = Record::from_attributes(&attributes).map_err(InputError::new)?;
-        if record.as_ref().is_some_and(|record| !record.has_floats) {
-            picture.floats = Vec::new();
+        match &record {
+            Some(record) if !record.has_floats => picture.floats = Vec::new(),
+            Some(record) if record.tone != picture.tone => {
+                picture = Picture::toned(picture.size, picture.floats, |_| record.tone)
+            }
+            _ => {}
         }
         Ok(Self { address, picture: Arc::new(picture), record })
     }
@@ -62,7 +66,16 @@ impl Capture {
     /// Why `job` does not draw the same thing at all, if it does not.
     pub(crate) fn subject_mismatch(&self, job: &Job) -> Option<String> {
         let subject = &self.record.as_ref()?.subject;
-        let Program::Tracer(_) = &*job.program;
+        if let Some(recorded) = &subject.kernel {
+            let source = job.program.source();
+            let is_same = files::name_of(source.name().as_ref()) == *recorded
+                || Subject::fingerprint(source.fingerprint()) == subject.source_fingerprint;
+            if !is_same {
+                return Some(format!(
+                    "the capture shows the kernel {recorded}; open that one, with the capture as a device"
+                ));
+            }
+        }
         (!self.shows_scene(&job.world))
             .then(|| format!("the capture shows a different scene ({}); open that one", subject.scene))
     }
@@ -88,7 +101,9 @@ impl Capture {
                     .or_else(|| {
                         sampling
                             .iter()
-                            .filter(|_| wanted.mode == Mode::Path)
+                            .filter(|_| wanted.mode == Mode::Path || job.program.kernel().is_some())
+                            // A kernel that is done in one launch never counts beyond it.
+                            .skip(usize::from(job.program.kernel().is_some() && recorded.spp == 1))
                             .find_map(|(what, a, b)| differs(what, a, b))
                     })
             },

@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::job::{Build, Frame, Job, Math, Mode, Settings, Timing};
+use crate::job::{Build, Frame, Job, Math, Mode, Settings, Timing, Tone};
 use crate::scene::{self, Camera, Scene};
 use crate::words::milliseconds;
 
@@ -25,6 +25,7 @@ pub(crate) struct Record {
     pub(crate) build: Option<Build>,
     /// If not, the floats in the file only stand for 8-bit levels.
     pub(super) has_floats: bool,
+    pub(super) tone: Tone,
 }
 
 /// The device that drew a frame.
@@ -46,6 +47,9 @@ pub(crate) struct Subject {
     pub(crate) scene: String,
     pub(crate) scene_fingerprint: String,
     scene_toml: Option<String>,
+    /// The name of the user's kernel file, if it was not the tracer. Its code is never carried.
+    pub(crate) kernel: Option<String>,
+    pub(crate) source_fingerprint: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -81,6 +85,8 @@ impl Subject {
         Self {
             scene: scene_name.to_owned(),
             scene_fingerprint: Self::fingerprint(job.world.fingerprint),
+            kernel: job.program.kernel().map(|kernel| crate::files::name_of(kernel.source.name().as_ref())),
+            source_fingerprint: Self::fingerprint(job.program.source().fingerprint()),
             scene_toml: is_carried.then(|| scene::to_toml(&job.world, &job.settings.camera)),
         }
     }
@@ -125,6 +131,7 @@ impl Record {
             timing: frame.timing,
             build,
             has_floats: frame.picture.has_floats(),
+            tone: frame.picture.tone,
         }
     }
 
@@ -146,6 +153,7 @@ impl Record {
             attribute("timing", &timing),
             attribute("build", &build),
             attribute("floats", &self.has_floats),
+            attribute("tone", &self.tone),
         ])
     }
 
@@ -175,6 +183,7 @@ impl Record {
                 duration: duration(build_ms),
             }),
             has_floats: field(attributes, "floats")?,
+            tone: field(attributes, "tone")?,
         }))
     }
 }

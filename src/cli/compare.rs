@@ -103,13 +103,21 @@ impl Compare {
 fn line_up(opened: &Opened, named: Vec<Device>, catalog: &LazyCatalog) -> Result<Vec<Device>, Error> {
     let is_by_default = named.is_empty();
     let mut devices: Vec<Device> = opened.capture.iter().cloned().chain(named).collect();
+    let is_kernel = opened.document.kernel().is_some();
     if is_by_default {
         catalog.tell_problems();
-        devices.extend([Device::Cpu].into_iter().chain(catalog.get().real_devices().cloned()));
-    } else if devices.len() == 1 && devices[0] != Device::Cpu {
-        devices.insert(0, Device::Cpu);
+        devices.extend(Some(Device::Cpu).filter(|_| !is_kernel));
+        devices.extend(Device::cpus_first(catalog.get()));
+    } else if let [only] = devices.as_slice() {
+        let partner = if is_kernel {
+            Device::cpus_first(catalog.get()).into_iter().find(|device| device != only)
+        } else {
+            Some(Device::Cpu)
+        };
+        devices.splice(..0, partner.filter(|partner| partner != only));
     }
     match devices.as_slice() {
+        [] => Err(Error::Other("a kernel needs an OpenCL device, and there is none".into())),
         [only] => Err(Error::Other(format!(
             "there is nothing to compare {} with; name a second --device",
             only.label()
@@ -171,6 +179,7 @@ fn to_json(results: &Results) -> Value {
             "device": entry.device.name(),
             "platform": entry.device.platform(),
             "differing_pixels": totals.map(|totals| totals.differing_pixels),
+            "differing_buffers": comparison.map(|comparison| &comparison.tables),
             "tolerated_pixels": totals.map(|totals| totals.tolerated_pixels),
             "max_difference": totals.map(|totals| totals.max_levels),
             "rms_difference": comparison.map(Comparison::rms_levels),

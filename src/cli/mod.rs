@@ -4,6 +4,7 @@ mod bench;
 mod compare;
 mod completions;
 mod devices;
+mod examples;
 mod render;
 mod terminal;
 
@@ -39,6 +40,8 @@ pub(crate) enum Command {
     Compare(compare::Compare),
     /// Time the devices, one at a time
     Bench(bench::Bench),
+    /// Copy the example kernels and the tracer's shaders into a folder
+    Examples(examples::Examples),
     /// Print a shell's completions for raydiff
     Completions(completions::Completions),
 }
@@ -46,7 +49,7 @@ pub(crate) enum Command {
 /// What to draw, and where.
 #[derive(Args)]
 pub(crate) struct Target {
-    /// A built-in scene (studio, field, cornell, overlap), a scene file (.toml, .csv, .scn) or a capture (.exr)
+    /// A built-in scene (studio, field, cornell, overlap), a scene file (.toml, .csv, .scn), a kernel (.cl) or a capture (.exr)
     pub(crate) file: Option<PathBuf>,
     /// cpu, auto, an id from `raydiff devices`, part of a platform's or a device's name, or a capture
     #[arg(long = "device", short, value_name = "DEVICE")]
@@ -79,6 +82,7 @@ impl Command {
             Self::Render(command) => command.run(),
             Self::Compare(command) => command.run(),
             Self::Bench(command) => command.run(),
+            Self::Examples(command) => command.run(),
             Self::Completions(command) => command.run(),
         };
         outcome.map(|outcome| ExitCode::from(outcome as u8))
@@ -133,7 +137,7 @@ impl Target {
             self.devices.iter().map(|wanted| catalog.choose(wanted)).collect::<Result<Vec<_>, _>>()?;
         let opened = Opened::new(self.file.as_deref(), &self.options, &named)?;
         for note in &opened.document.scene.notes {
-            terminal::tell(&format!("note: {}: {note}", opened.document.scene_source.name()));
+            terminal::tell(&format!("note: {}: {note}", opened.document.name()));
         }
         Ok((opened, named))
     }
@@ -144,8 +148,5 @@ fn check_output(path: &Path, extensions: &[&str]) -> Result<(), SaveError> {
     if !extensions.is_empty() && !extensions.contains(&files::extension_of(path).as_str()) {
         return Err(SaveError::new(path, format!("its name must end in .{}", extensions.join(" or ."))));
     }
-    match files::folder_of(path) {
-        folder if folder.is_dir() => Ok(()),
-        folder => Err(SaveError::new(path, format!("there is no folder {}", folder.display()))),
-    }
+    files::check_writable(path)
 }

@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use super::{Error, LazyCatalog, Outcome, Target, check_output, terminal};
+use crate::device::Device;
 use crate::export::{self, timing_line};
 use crate::files;
 use crate::words::milliseconds;
@@ -29,13 +30,19 @@ impl Render {
         let (opened, named) = self.target.resolve_in(&catalog)?;
         // A capture alone is converted. With a device, it is drawn again there.
         let device = match (named.into_iter().next(), opened.capture) {
-            (Some(device), Some(crate::device::Device::Capture(capture))) => {
+            (Some(device), Some(Device::Capture(capture))) => {
                 let mismatch = capture.subject_mismatch(&opened.document.job(opened.settings.clone()));
                 mismatch.map_or(Ok(device), |why| Err(Error::Other(why)))?
             }
             (Some(device), _) | (None, Some(device)) => device,
             (None, None) => catalog.choose("auto")?,
         };
+        if device == Device::Cpu && opened.document.kernel().is_some() {
+            return Err(Error::Other(
+                "the CPU path cannot run a kernel; it needs an OpenCL device, as `raydiff devices` lists"
+                    .into(),
+            ));
+        }
         let lineup = terminal::draw(opened.document.job(opened.settings), std::slice::from_ref(&device));
         let status = lineup.lanes()[0].status();
         terminal::tell_output(&device, &opened.document, &status);
@@ -72,11 +79,13 @@ impl Render {
                 "build_ms": milliseconds(build.duration),
                 "build_options": build.options,
                 "build_log": build.log,
+                "launch": status.plan.as_ref().map(ToString::to_string),
                 "output": self.output.to_string_lossy(),
             }))?;
         } else {
             terminal::print(&format!(
-                "{}: {}\nsaved {}",
+                "{}{}: {}\nsaved {}",
+                status.plan.as_ref().map(|plan| format!("{plan}\n")).unwrap_or_default(),
                 device.title(),
                 timing_line(frame),
                 self.output.display()

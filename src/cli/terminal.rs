@@ -10,6 +10,7 @@ use crate::device::Device;
 use crate::document::Document;
 use crate::files::printable;
 use crate::job::Job;
+use crate::kernel::{Level, LogEntry, read_log};
 use crate::lineup::{Lineup, Status};
 
 /// How often progress is written where it cannot be redrawn in place.
@@ -71,11 +72,13 @@ pub(super) fn draw(job: Job, devices: &[Device]) -> Lineup {
     lineup
 }
 
-/// Passes on what a failed build logged, and what the kernel printed.
-pub(super) fn tell_output(device: &Device, _document: &Document, status: &Status) {
-    let failed_log =
-        status.failure.as_ref().and_then(|failure| failure.build.as_ref()).map(|build| build.log.as_str());
-    for (what, text) in [("build log", failed_log.unwrap_or("")), ("kernel output", &status.output.printed)] {
+/// Passes on what the compiler found, and what the kernel printed.
+pub(super) fn tell_output(device: &Device, document: &Document, status: &Status) {
+    let build = status.build.as_ref().filter(|_| device.info().is_some());
+    let mut entries = build.map(|build| read_log(&build.log, document.program.source())).unwrap_or_default();
+    entries.retain(|entry| entry.level != Level::Note || status.failure.is_some());
+    let log = entries.iter().map(LogEntry::to_string).collect::<Vec<_>>().join("\n");
+    for (what, text) in [("build log", &log), ("kernel output", &status.output.printed)] {
         if !text.trim().is_empty() {
             tell(&format!("{} {what}:\n{text}", device.label()));
         }

@@ -3,12 +3,14 @@
 mod difference_view;
 mod heat_map;
 mod ramp;
+mod tables;
 mod trace;
 
 use rayon::prelude::*;
 
 pub(crate) use difference_view::{DifferenceKind, DifferenceView};
 pub(crate) use ramp::NOT_FINITE_COLOR;
+pub(crate) use tables::TableDifference;
 pub(crate) use trace::{PixelTrace, TraceRow};
 
 use crate::job::{Picture, Size};
@@ -45,6 +47,8 @@ pub(crate) struct Comparison {
     pub(crate) compares_floats: bool,
     pub(crate) marks: Vec<Mark>,
     pub(crate) totals: Totals,
+    /// A kernel's buffers that differ in ways that the pictures do not show.
+    pub(crate) tables: Vec<TableDifference>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -111,11 +115,17 @@ impl Comparison {
         };
         let totals =
             marks.par_chunks_mut(CHUNK).enumerate().map(compare_chunk).reduce(Totals::default, Totals::merge);
-        Self { size: reference.size, tolerance, compares_floats, marks, totals }
+        let is_covered = tolerance.is_some() || totals.differing_pixels > 0;
+        let tables =
+            reference.tables.iter().zip(&other.tables).filter(|(table, _)| !(table.is_shown && is_covered));
+        let tables = tables
+            .filter_map(|(reference, other)| TableDifference::of(reference, other, tolerance))
+            .collect();
+        Self { size: reference.size, tolerance, compares_floats, marks, totals, tables }
     }
 
     pub(crate) fn agrees(&self) -> bool {
-        self.totals.differing_pixels == 0
+        self.totals.differing_pixels == 0 && self.tables.is_empty()
     }
 
     pub(crate) fn differs_at(&self, pixel: [u32; 2]) -> bool {
@@ -145,6 +155,7 @@ impl Comparison {
 
     pub(crate) fn verdict(&self) -> String {
         match (self.totals.differing_pixels, self.totals.tolerated_pixels) {
+            (0, _) if !self.tables.is_empty() => "buffers differ".into(),
             (0, 0) => "identical".into(),
             (0, _) => "within tolerance".into(),
             (1, _) => "1 pixel differs".into(),
@@ -182,6 +193,7 @@ impl Comparison {
                 details.push(format!("{} {kind} (reference {})", grouped(ours), grouped(theirs)));
             }
         }
+        details.extend(self.tables.iter().map(TableDifference::to_string));
         details
     }
 
@@ -204,7 +216,8 @@ impl Totals {
     ) -> Mark {
         let steps = [0, 1, 2].map(|channel| a[channel].abs_diff(b[channel]));
         let levels = steps[0].max(steps[1]).max(steps[2]);
-        let (mut differs, mut mark, mut gap) = (levels > 0, Mark::of_levels(levels), 0f32);
+        let (mut differs, mut mark, mut gap) =
+            (levels > 0 && floats.is_none(), Mark::of_levels(levels), 0f32);
         if let Some([a, b]) = floats {
             for (a, b) in a.into_iter().zip(b).filter(|(a, b)| !same_float(*a, *b)) {
                 differs = true;

@@ -1,6 +1,7 @@
 //! Colour scales for differences.
 
 use super::Mark;
+use crate::job::along;
 
 /// On no scale, so that NaN and infinity stand out.
 pub(crate) const NOT_FINITE_COLOR: [u8; 4] = [0, 255, 220, 255];
@@ -11,16 +12,6 @@ const NEGATIVE: [[u8; 3]; 3] = [[20, 40, 110], [50, 130, 255], [210, 235, 255]];
 const POSITIVE: [[u8; 3]; 3] = [[100, 35, 15], [255, 120, 40], [255, 235, 200]];
 const MAGNITUDE: [[u8; 3]; 5] =
     [[45, 25, 105], [150, 40, 140], [235, 80, 70], [255, 170, 30], [255, 255, 170]];
-
-fn along(stops: &[[u8; 3]], fraction: f32) -> [u8; 4] {
-    let position = fraction.clamp(0.0, 1.0) * (stops.len() - 1) as f32;
-    let low = (position as usize).min(stops.len() - 2);
-    let blend = |channel: usize| {
-        let (from, to) = (f32::from(stops[low][channel]), f32::from(stops[low + 1][channel]));
-        (from + (to - from) * (position - low as f32) + 0.5) as u8
-    };
-    [blend(0), blend(1), blend(2), 255]
-}
 
 /// From 0 to 1.
 pub(super) fn magnitude(fraction: f32) -> [u8; 4] {

@@ -147,6 +147,13 @@ impl Device {
         }
     }
 
+    /// The real devices, in the order in which they suit as a kernel's reference.
+    pub(crate) fn cpus_first(catalog: &Catalog) -> Vec<Self> {
+        let mut devices: Vec<Self> = catalog.real_devices().cloned().collect();
+        devices.sort_by_key(|device| device.kind() != Some(DeviceKind::Cpu));
+        devices
+    }
+
     /// Starts a renderer, which for OpenCL means a worker that `leash` can end.
     pub(crate) fn open(&self, leash: &Leash) -> Result<Box<dyn Renderer>, Failure> {
         match self {

@@ -59,7 +59,15 @@ impl Renderer for RemoteRenderer {
     }
 
     fn launch(&mut self, launch: &Launch) -> Result<Duration, Failure> {
-        self.worker.ask(&Request::Launch(launch.clone()), self.launch_limit(), "running the kernel")
+        let outcome =
+            self.worker.ask(&Request::Launch(launch.clone()), self.launch_limit(), "running the kernel");
+        outcome.map_err(|failure| match failure.stage {
+            Stage::Timeout => Failure::new(
+                Stage::Timeout,
+                format!("{failure}; if it is only slow, try a smaller --size or a longer --timeout"),
+            ),
+            _ => failure,
+        })
     }
 
     fn read(&mut self, samples: u32, detail: Detail) -> Result<Readout, Failure> {

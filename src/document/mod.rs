@@ -1,18 +1,23 @@
 //! What the user has open, and the job that follows from it and their options.
 
+mod examples;
+mod kernel_file;
+mod opened;
 mod options;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub(crate) use examples::{EXAMPLES, copy_examples, copy_shaders};
+pub(crate) use kernel_file::KernelFile;
+pub(crate) use opened::Opened;
 pub(crate) use options::JobOptions;
 
 use crate::capture::{Capture, Subject};
-use crate::device::Device;
 use crate::files::{self, InputError};
-use crate::job::{Job, Program, SHADERS, Settings};
-use crate::kernel::Source;
-use crate::scene::{self, BUILT_IN, DEFAULT_SCENE, Scene};
+use crate::job::{Job, Program, SHADERS, Settings, Size};
+use crate::kernel::{Sizing, Source};
+use crate::scene::{self, BUILT_IN, Scene};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum SceneSource {
@@ -25,40 +30,45 @@ pub(crate) enum SceneSource {
 /// What a `FILE` argument, a dropped file or a dialog's answer turns out to be.
 pub(crate) enum Input {
     Scene(SceneSource),
+    Kernel(PathBuf),
     Capture(PathBuf),
+}
+
+/// What the OpenCL devices run.
+#[derive(Clone, Debug)]
+pub(crate) enum Code {
+    BuiltIn,
+    /// The user's copy of the tracer, in this folder.
+    Shaders(PathBuf),
+    Kernel(KernelFile),
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Document {
     pub(crate) scene_source: SceneSource,
     pub(crate) scene: Scene,
+    pub(crate) code: Code,
     pub(crate) program: Arc<Program>,
-}
-
-/// All that a front needs to begin.
-pub(crate) struct Opened {
-    pub(crate) document: Document,
-    pub(crate) settings: Settings,
-    /// `FILE` itself, if it is a capture.
-    pub(crate) capture: Option<Device>,
-    /// Whether a flag or a capture chose the size, rather than a default.
-    pub(crate) has_fixed_size: bool,
-    pub(crate) has_fixed_samples: bool,
 }
 
 impl Input {
     pub(crate) fn of(path: &Path) -> Result<Self, InputError> {
-        let names = BUILT_IN.map(|(name, _)| name);
-        let written = path.to_string_lossy();
-        match files::extension_of(path).as_str() {
-            "exr" => Ok(Self::Capture(path.to_owned())),
-            "" => match names.iter().find(|name| name.eq_ignore_ascii_case(&written)) {
-                Some(name) => Ok(Self::Scene(SceneSource::BuiltIn(name))),
-                None if path.is_dir() => Err(InputError::new("is a folder, not a file").in_file(path)),
-                None if path.exists() => Ok(Self::Scene(SceneSource::File(path.to_owned()))),
-                None => Err(InputError::new(files::unknown("built-in scene", &written, &names))),
-            },
-            _ => Ok(Self::Scene(SceneSource::File(path.to_owned()))),
+        let name = files::name_of(path);
+        match (files::extension_of(path).as_str(), name.strip_suffix(".launch.toml")) {
+            (_, Some(stem)) => Ok(Self::Kernel(path.with_file_name(format!("{stem}.cl")))),
+            ("cl" | "ocl" | "clc" | "opencl", _) => Ok(Self::Kernel(path.to_owned())),
+            ("exr", _) => Ok(Self::Capture(path.to_owned())),
+            _ => Self::scene(path).map(Self::Scene),
+        }
+    }
+
+    fn scene(path: &Path) -> Result<SceneSource, InputError> {
+        let (names, written) = (BUILT_IN.map(|(name, _)| name), path.to_string_lossy());
+        match names.iter().find(|name| name.eq_ignore_ascii_case(&written)) {
+            Some(name) => Ok(SceneSource::BuiltIn(name)),
+            None if path.is_dir() => Err(InputError::new("is a folder, not a file").in_file(path)),
+            None if path.exists() || path.extension().is_some() => Ok(SceneSource::File(path.to_owned())),
+            None => Err(InputError::new(files::unknown("built-in scene", &written, &names))),
         }
     }
 }
@@ -83,15 +93,12 @@ impl SceneSource {
 }
 
 impl Document {
-    pub(crate) fn of_scene(scene_source: SceneSource) -> Result<Self, InputError> {
-        Ok(Self::tracing(scene_source.load()?, scene_source))
-    }
-
     fn tracing(scene: Scene, scene_source: SceneSource) -> Self {
-        Self { scene_source, scene, program: Arc::new(Program::Tracer(Source::embedded(&SHADERS))) }
+        let program = Arc::new(Program::Tracer(Source::embedded(&SHADERS)));
+        Self { scene_source, scene, code: Code::BuiltIn, program }
     }
 
-    /// The scene that a capture shows, if the capture carries it or it is built in.
+    /// The tracer on the scene that a capture shows, if the capture carries it or it is built in.
     pub(crate) fn of_capture(capture: &Capture) -> Option<Self> {
         let subject = &capture.record.as_ref()?.subject;
         let scene = subject.scene()?;
@@ -105,16 +112,52 @@ impl Document {
         ))
     }
 
-    /// The same files, read again.
-    pub(crate) fn reloaded(&self) -> Result<Self, InputError> {
-        match &self.scene_source {
-            SceneSource::File(_) => self.with_scene(self.scene_source.clone()),
-            SceneSource::BuiltIn(_) | SceneSource::Captured(_) => Ok(self.clone()),
-        }
-    }
-
     pub(crate) fn with_scene(&self, scene_source: SceneSource) -> Result<Self, InputError> {
         Ok(Self { scene: scene_source.load()?, scene_source, ..self.clone() })
+    }
+
+    pub(crate) fn with_code(&self, code: Code) -> Result<Self, InputError> {
+        let program = match &code {
+            Code::BuiltIn => Program::Tracer(Source::embedded(&SHADERS)),
+            Code::Shaders(folder) => Program::Tracer(Source::load(&folder.join(SHADERS[0].0), &[])?),
+            Code::Kernel(file) => Program::Kernel(Arc::clone(&file.kernel)),
+        };
+        Ok(Self { code, program: Arc::new(program), ..self.clone() })
+    }
+
+    /// The scene stays, unless the kernel's launch file names one.
+    pub(crate) fn with_kernel(&self, path: &Path) -> Result<Self, InputError> {
+        let file = KernelFile::load(path, None)?;
+        file.scene()?
+            .map_or_else(|| Ok(self.clone()), |scene| self.with_scene(scene))?
+            .with_code(Code::Kernel(file))
+    }
+
+    /// The same files, read again. `options` are the build options now in force.
+    pub(crate) fn reloaded(&self, options: &str) -> Result<Self, InputError> {
+        let (code, named_scene) = match &self.code {
+            Code::Kernel(earlier) => {
+                let file = earlier.reloaded(options)?;
+                let scene = file.scene()?.filter(|_| file.saved.scene != earlier.saved.scene);
+                (Code::Kernel(file), scene)
+            }
+            code => (code.clone(), None),
+        };
+        let own_file = matches!(self.scene_source, SceneSource::File(_)).then(|| self.scene_source.clone());
+        named_scene
+            .or(own_file)
+            .map_or_else(|| Ok(self.clone()), |scene| self.with_scene(scene))?
+            .with_code(code)
+    }
+
+    pub(crate) fn kernel(&self) -> Option<&KernelFile> {
+        if let Code::Kernel(file) = &self.code { Some(file) } else { None }
+    }
+
+    /// The one size that the kernel's source allows.
+    pub(crate) fn written_size(&self) -> Option<Size> {
+        let Sizing::Written([width, height]) = self.kernel()?.sizing else { return None };
+        Some(Size { width, height })
     }
 
     pub(crate) fn job(&self, settings: Settings) -> Job {
@@ -122,7 +165,7 @@ impl Document {
     }
 
     pub(crate) fn name(&self) -> String {
-        self.scene_source.name()
+        self.kernel().map_or_else(|| self.scene_source.name(), |file| files::name_of(&file.path))
     }
 
     pub(crate) fn subject(&self, job: &Job) -> Subject {
@@ -131,11 +174,12 @@ impl Document {
 
     /// The files whose change calls for reading the document again.
     pub(crate) fn watched(&self) -> Vec<PathBuf> {
-        let scene = match &self.scene_source {
-            SceneSource::File(path) => Some(path.clone()),
-            SceneSource::BuiltIn(_) | SceneSource::Captured(_) => None,
-        };
-        scene.into_iter().chain(self.program.source().watched.iter().cloned()).collect()
+        let mut paths = self.program.source().watched.clone();
+        paths.extend(self.kernel().into_iter().flat_map(KernelFile::watched));
+        if let SceneSource::File(path) = &self.scene_source {
+            paths.push(path.clone());
+        }
+        paths
     }
 }
 
@@ -144,39 +188,5 @@ pub(crate) fn adopt(capture: &Capture, settings: &mut Settings) {
     settings.size = capture.picture.size;
     if let Some(record) = &capture.record {
         record.settings.apply_to(settings);
-    }
-}
-
-impl Opened {
-    /// Flags win over a capture, and a capture over the scene and the defaults.
-    pub(crate) fn new(
-        file: Option<&Path>,
-        options: &JobOptions,
-        devices: &[Device],
-    ) -> Result<Self, InputError> {
-        let (scene_source, capture) = match file.map(Input::of).transpose()? {
-            Some(Input::Scene(source)) => (Some(source), None),
-            Some(Input::Capture(path)) => (None, Some(Device::Capture(Arc::new(Capture::load(&path)?)))),
-            None => (None, None),
-        };
-        let leading = capture.iter().chain(devices).find_map(|device| match device {
-            Device::Capture(capture) => Some(capture),
-            _ => None,
-        });
-        let document = match (scene_source, leading.and_then(|capture| Document::of_capture(capture))) {
-            (None, Some(document)) => document,
-            (source, _) => Document::of_scene(source.unwrap_or(SceneSource::BuiltIn(DEFAULT_SCENE)))?,
-        };
-        let mut settings = Settings::new(document.scene.camera);
-        if let Some(capture) = leading {
-            adopt(capture, &mut settings);
-            if !capture.shows_scene(&document.scene.world) {
-                settings.camera = document.scene.camera;
-            }
-        }
-        options.apply_to(&mut settings)?;
-        let (has_fixed_size, has_fixed_samples) =
-            (options.size.is_some() || leading.is_some(), options.spp.is_some() || leading.is_some());
-        Ok(Self { document, settings, capture, has_fixed_size, has_fixed_samples })
     }
 }

@@ -1,8 +1,9 @@
 //! Job options as flags, in both directions.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
-use super::{Document, SceneSource};
+use super::{Code, Document, SceneSource};
 use crate::device::Device;
 use crate::files::InputError;
 use crate::job::{Math, Mode, Settings, Size};
@@ -12,10 +13,16 @@ use crate::words::float;
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_help_heading = "Job options")]
 pub(crate) struct JobOptions {
+    /// The scene that a kernel is given: a built-in one's name, or a file [default: studio]
+    #[arg(long, value_name = "SCENE")]
+    pub(super) scene: Option<PathBuf>,
+    /// Run your own copy of the tracer's shaders, from `raydiff examples`
+    #[arg(long, value_name = "DIR")]
+    pub(super) shaders: Option<PathBuf>,
     /// The picture's size [default: 640x360; in the window, the pane's]
     #[arg(long, value_name = "WxH")]
     pub(crate) size: Option<Size>,
-    /// Samples per pixel [default: 64; in the window, 1024]
+    /// Samples per pixel, or a kernel's launches [default: 64; in the window, 1024]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(Settings::MAX_SAMPLES)))]
     pub(crate) spp: Option<u32>,
     /// A path's segments, the camera ray included [default: 8]
@@ -32,9 +39,9 @@ pub(crate) struct JobOptions {
     seed: Option<u32>,
     /// Options for the OpenCL compiler
     #[arg(long, value_name = "OPTIONS", allow_hyphen_values = true)]
-    options: Option<String>,
+    pub(super) options: Option<String>,
     /// The work-group's shape, such as 8x8, or its length
-    #[arg(long, value_name = "WxH", value_parser = parse_local)]
+    #[arg(long, value_name = "WxH", value_parser = Size::parse_group)]
     local: Option<Size>,
     /// How long one launch may take [default: 10; on Oclgrind, 120]
     #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
@@ -49,10 +56,6 @@ struct CameraMove {
     from: [f32; 3],
     at: [f32; 3],
     height: Option<f32>,
-}
-
-fn parse_local(text: &str) -> Result<Size, String> {
-    text.parse().map_or_else(|_| text.parse(), |length| Size::checked(length, 1))
 }
 
 fn parse_seconds(text: &str) -> Result<Duration, String> {
@@ -103,15 +106,19 @@ impl Document {
         tolerance: Option<f32>,
     ) -> String {
         let mut words: Vec<String> = vec!["raydiff".into(), "compare".into()];
-        match &self.scene_source {
-            SceneSource::BuiltIn(name) => words.push((*name).into()),
-            SceneSource::File(path) => words.push(path.to_string_lossy().into_owned()),
+        let text = |path: &PathBuf| path.to_string_lossy().into_owned();
+        let mut scene = match &self.scene_source {
+            SceneSource::BuiltIn(name) => Some((*name).into()),
+            SceneSource::File(path) => Some(text(path)),
             // The capture brings it.
-            SceneSource::Captured(_) => {}
-        }
+            SceneSource::Captured(_) => None,
+        };
+        words.extend(self.kernel().map(|file| text(&file.path)).or_else(|| scene.take()));
         let mut flag = |name: &str, value: Option<String>| {
             words.extend(value.into_iter().flat_map(|v| [format!("--{name}"), v]));
         };
+        flag("scene", scene);
+        flag("shaders", if let Code::Shaders(folder) = &self.code { Some(text(folder)) } else { None });
         devices.iter().for_each(|device| flag("device", Some(device.portable_id())));
         let Settings { camera, size, samples, depth, mode, math, seed, options, local, timeout } = settings;
         let usual = Settings::new(self.scene.camera);

@@ -104,6 +104,9 @@ impl Results {
     /// What was drawn, on one line.
     pub(crate) fn caption(&self) -> String {
         let Settings { size, mode, math, depth, .. } = &self.job.settings;
+        if self.document.kernel().is_some() {
+            return format!("{}, {size}", self.document.name());
+        }
         let depth = if *mode == Mode::Path { format!(", depth {depth}") } else { String::new() };
         format!("{}, {size}, {mode}{depth}, {math} maths", self.document.name())
     }
@@ -130,8 +133,12 @@ impl Entry {
 pub(crate) fn timing_line(frame: &Frame) -> String {
     let timing: &Timing = &frame.timing;
     let kernel = (!timing.kernel.is_zero()).then(|| words::duration(timing.kernel));
+    let is_launched = frame.job.program.kernel().is_some() && timing.rays == 0;
     let parts = [
-        Some(format!("{} spp", frame.samples)),
+        Some(match is_launched {
+            true => format!("launch {}", frame.samples),
+            false => format!("{} spp", frame.samples),
+        }),
         kernel,
         timing.rays_per_second().map(words::rays_per_second),
     ];

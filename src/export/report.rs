@@ -27,6 +27,9 @@ impl Results {
             (env!("CARGO_PKG_VERSION"), [std::env::consts::OS, std::env::consts::ARCH].join(" "));
         parts.push(format!("To reproduce (raydiff {version} on {}):", inline(&system)));
         parts.push(block("sh", &self.command()));
+        if let Some(plan) = self.entries.iter().find_map(|entry| entry.status.plan.as_ref()) {
+            parts.extend(["### What raydiff passed".into(), block("text", &plan.to_string())]);
+        }
         if let Some((trace, labels)) = &self.trace {
             parts.extend([
                 format!("### Pixel {}, {}", trace.pixel[0], trace.pixel[1]),

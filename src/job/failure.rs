@@ -1,6 +1,9 @@
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use super::Build;
+use crate::kernel::Plan;
 
 /// Why a device drew nothing. A failure is a result too: it is shown and reported like a frame.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
@@ -10,6 +13,8 @@ pub(crate) struct Failure {
     /// Names the call and the driver's error, where there is one.
     pub(crate) message: String,
     pub(crate) build: Option<Box<Build>>,
+    /// The launch that was refused, if one had been worked out.
+    pub(crate) plan: Option<Arc<Plan>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -27,7 +32,7 @@ pub(crate) enum Stage {
 
 impl Failure {
     pub(crate) fn new(stage: Stage, message: impl Into<String>) -> Self {
-        Self { stage, message: message.into(), build: None }
+        Self { stage, message: message.into(), build: None, plan: None }
     }
 
     pub(crate) fn refused(message: impl Into<String>) -> Self {

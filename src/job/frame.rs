@@ -4,7 +4,7 @@ use std::time::Duration;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Job, Size};
+use super::{Job, Size, Table, Tone};
 use crate::scene::{pod_bytes, srgb};
 
 /// A picture, with what produced it.
@@ -30,16 +30,28 @@ pub(crate) struct Picture {
     /// Linear RGB; empty where it was not read or does not exist.
     #[serde(with = "pod_bytes")]
     pub(crate) floats: Vec<[f32; 3]>,
+    pub(crate) tone: Tone,
+    /// The buffers that a user's kernel can write; read together with the floats.
+    pub(crate) tables: Vec<Table>,
 }
 
 impl Picture {
     pub(crate) fn new(size: Size, pixels: Vec<[u8; 4]>) -> Self {
-        Self { size, pixels, floats: Vec::new() }
+        Self { size, pixels, floats: Vec::new(), tone: Tone::Srgb, tables: Vec::new() }
     }
 
     pub(crate) fn from_floats(size: Size, floats: Vec<[f32; 3]>) -> Self {
-        let pixels = floats.par_iter().copied().map(srgb::to_pixel).collect();
-        Self { floats, ..Self::new(size, pixels) }
+        Self::toned(size, floats, |_| Tone::Srgb)
+    }
+
+    pub(crate) fn toned(size: Size, floats: Vec<[f32; 3]>, tone: impl FnOnce(&[[f32; 3]]) -> Tone) -> Self {
+        let tone = tone(&floats);
+        let pixels = floats.par_iter().map(|floats| tone.pixel(*floats)).collect();
+        Self { floats, tone, ..Self::new(size, pixels) }
+    }
+
+    pub(crate) fn shown_table(&self) -> Option<&Table> {
+        self.tables.iter().find(|table| table.is_shown)
     }
 
     pub(crate) fn has_floats(&self) -> bool {
@@ -52,7 +64,9 @@ impl Picture {
     }
 
     pub(crate) fn byte_count(&self) -> usize {
-        size_of_val(self.pixels.as_slice()) + size_of_val(self.floats.as_slice())
+        size_of_val(self.pixels.as_slice())
+            + size_of_val(self.floats.as_slice())
+            + self.tables.iter().map(|table| table.bytes.len()).sum::<usize>()
     }
 
     /// A pixel's light: its floats, or else its 8-bit levels decoded.
@@ -68,7 +82,8 @@ impl Picture {
             return Self::new(self.size, self.pixels.clone());
         }
         let gain = stops.exp2();
-        let expose = |index| srgb::to_pixel(self.linear(index).map(|light| light * gain));
+        let tone = if self.has_floats() { self.tone } else { Tone::Srgb };
+        let expose = |index| tone.pixel(self.linear(index).map(|light| light * gain));
         Self::new(self.size, (0..self.pixels.len()).into_par_iter().map(expose).collect())
     }
 }

@@ -3,11 +3,14 @@
 mod device_info;
 mod failure;
 mod frame;
+mod limits;
 mod message;
 mod probe;
 mod renderer;
 mod settings;
 mod shaders;
+mod table;
+mod tone;
 mod view;
 
 use std::sync::Arc;
@@ -17,14 +20,17 @@ use serde::{Deserialize, Serialize};
 pub(crate) use device_info::{DeviceInfo, DeviceKind, Limits, Listing};
 pub(crate) use failure::{Failure, Stage};
 pub(crate) use frame::{Build, Frame, Output, Picture, Timing};
+pub(crate) use limits::{Excess, Limit, exceeded_limits};
 pub(crate) use message::{Request, receive, send};
 pub(crate) use probe::{NO_SPHERE, Probe, ProbeReport, Step};
 pub(crate) use renderer::{Detail, Launch, Prepared, Readout, Renderer};
 pub(crate) use settings::{Math, Mode, Settings, Size};
 pub(crate) use shaders::SHADERS;
+pub(crate) use table::{Column, Table};
+pub(crate) use tone::{Tone, along};
 pub(crate) use view::View;
 
-use crate::kernel::Source;
+use crate::kernel::{Kernel, Source};
 use crate::scene::World;
 
 /// Plain data that, with a sample count, decides every pixel.
@@ -39,13 +45,19 @@ pub(crate) struct Job {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Program {
     Tracer(Source),
+    Kernel(Arc<Kernel>),
 }
 
 impl Program {
     pub(crate) fn source(&self) -> &Source {
         match self {
             Self::Tracer(source) => source,
+            Self::Kernel(kernel) => &kernel.source,
         }
+    }
+
+    pub(crate) fn kernel(&self) -> Option<&Arc<Kernel>> {
+        if let Self::Kernel(kernel) = self { Some(kernel) } else { None }
     }
 }
 

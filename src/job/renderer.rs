@@ -1,9 +1,11 @@
 use std::ops::Range;
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use super::{Build, Failure, Job, Mode, Output, Picture, Probe, ProbeReport};
+use crate::kernel::{Motion, Plan};
 
 /// Something that draws when told to. It keeps no schedule of its own: `lineup` does that for all.
 pub(crate) trait Renderer {
@@ -33,14 +35,16 @@ pub(crate) trait Renderer {
 pub(crate) struct Prepared {
     /// How many parts of the picture can be launched apart.
     pub(crate) tiles: u32,
-    /// Whether a second sample would change anything.
-    pub(crate) is_progressive: bool,
+    pub(crate) motion: Motion,
     pub(crate) build: Option<Build>,
+    /// For a user's kernel, where a sample is one launch.
+    pub(crate) plan: Option<Arc<Plan>>,
 }
 
 impl Prepared {
     pub(crate) fn for_tracer(job: &Job, tiles: u32) -> Self {
-        Self { tiles, is_progressive: job.settings.mode == Mode::Path, build: None }
+        let motion = if job.settings.mode == Mode::Path { Motion::Accumulating } else { Motion::Still };
+        Self { tiles, motion, build: None, plan: None }
     }
 }
 

@@ -27,6 +27,7 @@ pub(crate) struct Settings {
 }
 
 impl Settings {
+    pub(crate) const DEFAULT_SIZE: Size = Size { width: 640, height: 360 };
     pub(crate) const MAX_SAMPLES: u32 = 1 << 20;
     /// With `MAX_SAMPLES`, this keeps a pixel's count of rays within 32 bits.
     pub(crate) const MAX_DEPTH: u32 = 1024;
@@ -34,7 +35,7 @@ impl Settings {
     pub(crate) fn new(camera: Camera) -> Self {
         Self {
             camera,
-            size: Size { width: 640, height: 360 },
+            size: Self::DEFAULT_SIZE,
             samples: 64,
             depth: 8,
             mode: Mode::Path,
@@ -101,6 +102,11 @@ impl Size {
         } else {
             Ok(Self { width: width as u32, height: height as u32 })
         }
+    }
+
+    /// A work-group: two sides, or a length.
+    pub(crate) fn parse_group(text: &str) -> Result<Self, String> {
+        text.trim().parse().map_or_else(|_| text.parse(), |length| Self::checked(length, 1))
     }
 
     pub(crate) fn pixels(self) -> usize {

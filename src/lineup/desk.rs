@@ -10,6 +10,7 @@ use parking_lot::{Condvar, Mutex};
 use super::Pace;
 use super::snapshots::Snapshots;
 use crate::job::{Build, Failure, Frame, Job, Output, Probe, ProbeReport};
+use crate::kernel::Plan;
 
 #[derive(Clone)]
 pub(super) struct Orders {
@@ -29,6 +30,8 @@ pub(crate) struct Status {
     pub(crate) frame: Option<Arc<Frame>>,
     pub(super) snapshots: Snapshots,
     pub(crate) build: Option<Arc<Build>>,
+    /// How a user's kernel is being launched, or was last.
+    pub(crate) plan: Option<Arc<Plan>>,
     pub(crate) output: Arc<Output>,
     pub(crate) failure: Option<Arc<Failure>>,
     /// Whether the present job has been built and has begun.

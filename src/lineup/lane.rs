@@ -74,9 +74,10 @@ impl Lane {
 
     fn change_job(&self, earlier: &Orders, desk: &mut Desk) {
         let job = Arc::clone(&desk.orders.job);
-        if job.world != earlier.job.world
+        if (job.world != earlier.job.world && job.program.kernel().is_none())
             || job.program.source().name() != earlier.job.program.source().name()
         {
+            desk.status.plan = None;
             (desk.status.frame, desk.oldest_useful_revision) = (None, desk.orders.revision);
         }
         let is_stuck = desk.launched_at.is_some_and(|start| start.elapsed() > STUCK_AFTER);
@@ -122,6 +123,9 @@ impl Lane {
     ) -> impl FnOnce() -> Result<PixelTrace, Failure> + Send + use<> {
         let desks = [reference, self].map(|lane| lane.thread.is_some().then(|| Arc::clone(&lane.shared)));
         move || {
+            if pair.other.job.program.kernel().is_some() {
+                return Err(Failure::refused("only the built-in tracer's paths can be followed"));
+            }
             let size = pair.other.picture.size;
             let outside = || {
                 Failure::refused(format!("pixel {},{} is outside the picture of {size}", pixel[0], pixel[1]))
@@ -158,8 +162,8 @@ impl Drop for Lane {
 }
 
 fn start_over(desk: &mut Desk) {
-    let Status { frame, build, history, .. } = std::mem::take(&mut desk.status);
-    desk.status = Status { frame, build, history, ..Status::default() };
+    let Status { frame, build, plan, history, .. } = std::mem::take(&mut desk.status);
+    desk.status = Status { frame, build, plan, history, ..Status::default() };
     desk.must_start = true;
 }
 

@@ -6,6 +6,7 @@ use super::Pace;
 use super::desk::{Orders, ProbeOrder};
 use super::pacer::Pacer;
 use crate::job::{Detail, Prepared};
+use crate::kernel::Motion;
 
 /// Where one sample takes longer, the preview is refined first.
 const LONG_WAIT: Duration = Duration::from_millis(700);
@@ -44,7 +45,11 @@ pub(super) enum Task {
 
 impl Run {
     pub(super) fn target(&self, orders: &Orders) -> u32 {
-        if self.prepared.is_progressive && self.shrink == 1 { orders.job.settings.samples } else { 1 }
+        if self.prepared.motion != Motion::Still && self.shrink == 1 {
+            orders.job.settings.samples
+        } else {
+            1
+        }
     }
 
     /// The next sample count at which a snapshot is kept.

@@ -9,8 +9,11 @@ use super::pacer::Pacer;
 use super::run::{Run, Shown, Task};
 use crate::device::{Device, Leash};
 use crate::job::{Detail, Failure, Frame, Job, Renderer, Settings, Timing};
+use crate::kernel::Motion;
 
 const FRAME_INTERVAL: Duration = Duration::from_millis(33);
+/// An animated kernel's time advances by this much with each launch.
+const ANIMATION_INTERVAL: Duration = Duration::from_micros(16_667);
 /// A device spends at most one part in this many on reading frames only to show them.
 const READ_SHARE: u32 = 12;
 const HISTORY_POINTS: usize = 600;
@@ -94,9 +97,13 @@ impl Runner {
         }
         let full_size = orders.job.settings.size;
         let is_owed = shrink.is_none();
+        // A user's kernel may depend on its size in any way.
+        let can_shrink = orders.job.program.kernel().is_none() || self.device == Device::Cpu;
         let shrink = match orders.pace {
-            Pace::Live => shrink.unwrap_or_else(|| self.pacer.preview_shrink(full_size.pixels())),
-            Pace::Batch => 1,
+            Pace::Live if can_shrink => {
+                shrink.unwrap_or_else(|| self.pacer.preview_shrink(full_size.pixels()))
+            }
+            _ => 1,
         };
         let size = full_size.shrunk(shrink);
         let job = Job { settings: Settings { size, ..orders.job.settings.clone() }, ..(*orders.job).clone() };
@@ -106,13 +113,16 @@ impl Runner {
         let mut prepared = self.renderer.as_mut().ok_or_else(Failure::unprepared)?.prepare(&job)?;
         let mut desk = self.shared.desk.lock();
         desk.status.build = prepared.build.take().map(Arc::new);
+        desk.status.plan.clone_from(&prepared.plan);
+        // Only an animation's last picture is wanted, and it owes nothing to the earlier ones.
+        let skips = orders.pace == Pace::Batch && prepared.motion == Motion::Animated;
         desk.status.has_begun = desk.orders.job.has_same_subject(&orders.job);
         self.run = Some(Run {
             revision: orders.revision,
             shrink,
             pixels: size.pixels(),
             prepared,
-            samples: 0,
+            samples: if skips { orders.job.settings.samples - 1 } else { 0 },
             next_tile: 0,
             kernel_time: Duration::ZERO,
             shown: Shown::default(),
@@ -125,11 +135,16 @@ impl Runner {
         let (renderer, run) =
             self.renderer.as_mut().zip(self.run.as_mut()).ok_or_else(Failure::unprepared)?;
         let tiles = run.prepared.tiles;
-        let launch = self.pacer.plan(run.pixels, run.next_tile..tiles, run.samples..run.next_stop(orders));
+        // A user's kernel has its deadline for each launch.
+        let stop = if run.prepared.plan.is_some() { run.samples + 1 } else { run.next_stop(orders) };
+        let launch = self.pacer.plan(run.pixels, run.next_tile..tiles, run.samples..stop);
         let started = Instant::now();
         run.kernel_time += renderer.launch(&launch)?;
         let paths = (launch.tiles.len() * launch.samples.len()) as f64 * run.pixels as f64 / f64::from(tiles);
         self.pacer.learn(paths, started.elapsed());
+        if orders.pace == Pace::Live && run.prepared.motion == Motion::Animated && run.samples > 0 {
+            std::thread::sleep(ANIMATION_INTERVAL.saturating_sub(started.elapsed()));
+        }
         run.next_tile = launch.tiles.end % tiles;
         if run.next_tile == 0 {
             run.samples = launch.samples.end;
@@ -221,6 +236,7 @@ impl Runner {
         if let Some(build) = &failure.build {
             desk.status.build = Some(Arc::new((**build).clone()));
         }
+        desk.status.plan = failure.plan.clone().or(desk.status.plan.take());
         (desk.status.output, desk.status.failure) = (Arc::new(output), Some(Arc::new(failure)));
     }
 }

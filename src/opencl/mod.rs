@@ -6,6 +6,7 @@ mod listing;
 #[expect(unsafe_code)]
 mod loader;
 mod tracer;
+mod user;
 
 use std::time::Duration;
 
@@ -14,12 +15,18 @@ pub(crate) use listing::list;
 use crate::job::{
     Detail, Failure, Job, Launch, Prepared, Probe, ProbeReport, Program, Readout, Renderer, Stage,
 };
+use crate::kernel::Watch;
 use api::Context;
 use tracer::Tracer;
+use user::UserKernel;
 
 pub(crate) struct OpenClRenderer {
+    indices: [usize; 2],
     context: Context,
+    watch: Option<Watch>,
     tracer: Tracer,
+    /// Present while the job is a user's kernel.
+    user: Option<UserKernel>,
 }
 
 impl OpenClRenderer {
@@ -28,25 +35,51 @@ impl OpenClRenderer {
         let platform = api::platforms()?.into_iter().nth(platform_index).ok_or_else(gone)?;
         let device = platform.devices()?.into_iter().nth(device_index).ok_or_else(gone)?;
         Ok(Self {
+            indices: [platform_index, device_index],
             context: Context::new(platform, device, listing::limits(device))?,
+            watch: None,
             tracer: Tracer::default(),
+            user: None,
         })
+    }
+
+    /// Oclgrind reads its options when a context is made, so this starts afresh.
+    fn watch(&mut self, watch: Watch) -> Result<(), Failure> {
+        let quick = if watch == Watch::FirstAndLastGroup { "1" } else { "0" };
+        for (name, value) in
+            [("DATA_RACES", "1"), ("UNINITIALIZED", "1"), ("QUICK", quick), ("MAX_ERRORS", "150")]
+        {
+            api::set_oclgrind_option(name, value);
+        }
+        *self = Self { watch: Some(watch), ..Self::open(self.indices[0], self.indices[1])? };
+        Ok(())
     }
 }
 
 impl Renderer for OpenClRenderer {
     fn prepare(&mut self, job: &Job) -> Result<Prepared, Failure> {
-        match &*job.program {
-            Program::Tracer(_) => self.tracer.prepare(&self.context, job),
+        let Program::Kernel(kernel) = &*job.program else {
+            self.user = None;
+            return self.tracer.prepare(&self.context, job);
+        };
+        if let Some(watch) = kernel.conditions.watch.filter(|watch| self.watch != Some(*watch)) {
+            self.watch(watch)?;
         }
+        self.user.get_or_insert_default().prepare(&self.context, job, kernel)
     }
 
     fn launch(&mut self, launch: &Launch) -> Result<Duration, Failure> {
-        self.tracer.launch(&self.context, launch)
+        match &mut self.user {
+            Some(user) => user.launch(&self.context, launch),
+            None => self.tracer.launch(&self.context, launch),
+        }
     }
 
     fn read(&mut self, samples: u32, detail: Detail) -> Result<Readout, Failure> {
-        self.tracer.read(&self.context, samples, detail)
+        match &self.user {
+            Some(user) => user.read(&self.context, samples, detail),
+            None => self.tracer.read(&self.context, samples, detail),
+        }
     }
 
     fn probe(&mut self, request: &Probe) -> Result<ProbeReport, Failure> {

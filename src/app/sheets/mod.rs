@@ -3,6 +3,7 @@
 mod devices;
 mod keys;
 mod trace;
+mod values;
 
 use egui::{Align2, Rect, Ui, Window, vec2};
 
@@ -12,12 +13,14 @@ use super::Shared;
 pub(super) enum Sheet {
     Keys,
     Devices,
+    Values,
 }
 
 #[derive(Default)]
 pub(super) struct Sheets {
     open: Option<Sheet>,
     devices: devices::DeviceSheet,
+    values: values::ValueSheet,
 }
 
 impl Sheets {
@@ -44,6 +47,7 @@ impl Sheets {
         let (mut is_open, screen) = (true, ui.ctx().content_rect());
         let (title, size) = match sheet {
             Sheet::Keys => ("Keys and mouse", vec2(520.0, 640.0)),
+            Sheet::Values => ("Buffer values", vec2(700.0, 420.0)),
             Sheet::Devices => ("Device sheet", vec2(900.0, 640.0)),
         };
         let size = size.min(screen.size() - vec2(80.0, 140.0));
@@ -52,6 +56,7 @@ impl Sheets {
             ui.ctx(),
             |ui| match sheet {
                 Sheet::Keys => keys::show(ui),
+                Sheet::Values => self.values.show(ui, shared),
                 Sheet::Devices => self.devices.show(ui, shared),
             },
         );

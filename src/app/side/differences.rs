@@ -15,7 +15,8 @@ use crate::files::printable;
 use crate::job::{DeviceKind, Picture, Size};
 use crate::lineup::LaneId;
 
-const MAP_HEIGHT: f32 = 170.0;
+/// As a share of the window's height.
+const MAP_HEIGHT: f32 = 0.17;
 
 #[derive(Default)]
 pub(super) struct Differences {
@@ -52,13 +53,19 @@ impl Differences {
         }
         let session = &shared.session;
         let has_gpu = session.catalog.devices.iter().any(|device| device.kind() == Some(DeviceKind::Gpu));
-        if session.recordings.is_empty() && !(has_gpu && session.catalog.real_devices().count() > 1) {
+        if session.recordings.is_empty()
+            && session.document.kernel().is_none()
+            && !(has_gpu && session.catalog.real_devices().count() > 1)
+        {
             Action::sample().button(ui, Action::sample().command().label, shared.actions);
         }
     }
 
     fn heat_map(&mut self, ui: &mut Ui, shared: &mut Shared<'_>) {
-        let (frame, response) = ui.allocate_exact_size(vec2(ui.available_width(), MAP_HEIGHT), Sense::CLICK);
+        let (frame, response) = ui.allocate_exact_size(
+            vec2(ui.available_width(), (ui.ctx().content_rect().height() * MAP_HEIGHT).round()),
+            Sense::CLICK,
+        );
         response.widget_info(|| egui::WidgetInfo::labeled(egui::accesskit::Role::Image, true, "Heat map"));
         ui.painter().rect_filled(frame, 4.0, egui::Color32::from_rgb(12, 12, 16));
         let Some((id, measured)) = shared.inspection.focus(shared.measurements) else { return };

@@ -1,36 +1,63 @@
 //! The side panel.
 
+mod argument;
+mod benchmark;
 mod build_log;
 mod differences;
 mod histogram;
+mod launch;
 mod timing;
 
 use egui::{CollapsingHeader, RichText, ScrollArea, Ui};
 
 use super::theme::Palette;
 use super::{Shared, widgets};
+use crate::job::Stage;
 
 #[derive(Default)]
 pub(super) struct SidePanel {
     differences: differences::Differences,
     build_log: build_log::BuildLog,
+    benchmark: benchmark::Benchmark,
 }
 
 impl SidePanel {
     pub(super) fn show(&mut self, ui: &mut Ui, shared: &mut Shared<'_>) {
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             ui.set_max_width(ui.available_width() - 12.0);
+            problems(ui, shared);
+            // A build that failed is the first thing to read.
+            let has_failed = shared
+                .session
+                .lanes()
+                .iter()
+                .any(|lane| lane.status().failure.is_some_and(|failure| failure.stage == Stage::Build));
+            if has_failed {
+                section(ui, "Build log", |ui| self.build_log.show(ui, shared));
+            }
             section(ui, "Differences", |ui| self.differences.show(ui, shared));
-            section(ui, "Timing", |ui| timing::show(ui, shared));
-            section(ui, "Build log", |ui| self.build_log.show(ui, shared));
-            let problems = &shared.session.catalog.problems;
-            if !problems.is_empty() {
-                section(ui, "Drivers that do not work", |ui| {
-                    for problem in problems {
-                        ui.colored_label(Palette::of(ui).warning, crate::files::printable(&problem.driver));
-                        widgets::hint(ui, &problem.message);
-                    }
-                });
+            if shared.session.document.kernel().is_some() {
+                section(ui, "Launch", |ui| launch::show(ui, shared));
+            }
+            section(ui, "Timing", |ui| {
+                ui.scope(|ui| timing::show(ui, shared));
+                self.benchmark.show(ui, shared.session);
+            });
+            if !has_failed {
+                section(ui, "Build log", |ui| self.build_log.show(ui, shared));
+            }
+        });
+        shared.session.is_resting = self.benchmark.is_running();
+    }
+}
+
+fn problems(ui: &mut Ui, shared: &Shared<'_>) {
+    let problems = &shared.session.catalog.problems;
+    if !problems.is_empty() {
+        section(ui, "Drivers that do not work", |ui| {
+            for problem in problems {
+                ui.colored_label(Palette::of(ui).warning, crate::files::printable(&problem.driver));
+                widgets::hint(ui, &problem.message);
             }
         });
     }

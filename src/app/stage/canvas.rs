@@ -38,13 +38,7 @@ impl Canvas {
     ) -> (Option<[u32; 2]>, Option<Arc<Frame>>) {
         let (area, painter) = (ui.max_rect(), ui.painter().clone());
         let measured = shared.measurements.of(id);
-        let compared = match id == shared.session.panes.reference() {
-            true => {
-                shared.inspection.focus(shared.measurements).map(|(_, measured)| &measured.pair.reference)
-            }
-            false => measured.map(|measured| &measured.pair.other),
-        };
-        let frame = compared.filter(|_| shared.inspection.is_comparing()).cloned();
+        let frame = shared.compared(id).filter(|_| shared.inspection.is_comparing());
         let frame = frame.or_else(|| shared.session.lane(id).status().frame);
         let size = match &frame {
             Some(frame) if frame.is_preview => frame.job.settings.size,

@@ -27,7 +27,9 @@ pub(super) fn handle(
     };
     let (inspection, drag) = (&mut *shared.inspection, response.drag_delta());
     let pointer = response.hover_pos();
-    if inspection.lens.is_zoomed() || pinch != 1.0 {
+    let has_camera = shared.session.document.kernel().is_none()
+        || shared.session.plan().is_some_and(|plan| plan.uses_camera());
+    if inspection.lens.is_zoomed() || !has_camera || pinch != 1.0 {
         inspection.lens.drag(drag, placement);
         inspection.lens.magnify_at(wheel * pinch, pointer.unwrap_or(area.center()), area, placement);
     } else if drag != egui::Vec2::ZERO || wheel != 1.0 {

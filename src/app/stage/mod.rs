@@ -85,7 +85,7 @@ fn arrange(area: Rect, count: usize, aspect: f32) -> Vec<Frames> {
     };
     let merit = |columns: &usize| {
         let room = grid(*columns)[0].picture.size();
-        (room.x.min(room.y * aspect) * if *columns == count { 1.3 } else { 1.0 }) as u32
+        (room.x.min(room.y * aspect) * if *columns == count && room.x > 260.0 { 1.3 } else { 1.0 }) as u32
     };
     grid((1..=count).max_by_key(merit).unwrap_or(1))
 }

@@ -28,6 +28,7 @@ pub(super) fn show(ui: &mut Ui, shared: &mut Shared<'_>, pane: usize) {
     let is_one_row = ui.max_rect().height() < 40.0;
     let room = ui.available_width() - BUTTON_WIDTH;
     let width = if is_one_row { room / 2.0 } else { room } - LABEL_WIDTH - 2.0 * ui.spacing().item_spacing.x;
+    let width = width.max(20.0);
     let mut device_row = |ui: &mut Ui| {
         label(ui, "Device");
         let list = dropdown(ui, &format!("Device {}", pane + 1), current.name(), width, |ui| {

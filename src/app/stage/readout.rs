@@ -27,16 +27,10 @@ pub(super) fn show(ui: &Ui, shared: &Shared<'_>, pixel: [u32; 2], pictures: Rect
 }
 
 fn rows(ui: &mut Ui, shared: &Shared<'_>, index: usize) {
-    let focus = shared.inspection.focus(shared.measurements);
     for lane in shared.session.lanes() {
         let pair = shared.measurements.of(lane.id).map(|measured| &measured.pair);
         let is_reference = lane.id == shared.session.panes.reference();
-        let compared = if is_reference {
-            focus.map(|(_, measured)| &measured.pair.reference)
-        } else {
-            pair.map(|pair| &pair.other)
-        };
-        let frame = compared.cloned().or_else(|| lane.status().frame);
+        let frame = shared.compared(lane.id).or_else(|| lane.status().frame);
         let is_current = |frame: &std::sync::Arc<Frame>| {
             frame.picture.size == shared.session.settings.size && !shared.session.is_old(frame)
         };

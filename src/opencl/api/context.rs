@@ -11,7 +11,7 @@ use crate::job::{Failure, Limits};
 /// One device's context and profiling queue. They last as long as the worker, and are never released.
 pub(in crate::opencl) struct Context {
     pub(super) raw: ffi::cl_context,
-    queue: ffi::cl_command_queue,
+    pub(super) queue: ffi::cl_command_queue,
     pub(super) device: Device,
     pub(in crate::opencl) limits: Limits,
 }
@@ -119,7 +119,7 @@ impl Context {
 }
 
 /// Enqueues a command, waits for it, and returns its time by the device's clock.
-fn timed(call: &str, enqueue: impl FnOnce(*mut cl_event) -> cl_int) -> Result<Duration, Failure> {
+pub(super) fn timed(call: &str, enqueue: impl FnOnce(*mut cl_event) -> cl_int) -> Result<Duration, Failure> {
     let mut raw = null_mut();
     check(call, enqueue(&mut raw))?;
     let event = Handle { raw, release: ffi::clReleaseEvent };

@@ -5,8 +5,10 @@
 //! every status is checked here and reported with its call's name.
 
 mod context;
+mod objects;
 mod platform;
 mod program;
+mod signature;
 
 use std::ptr;
 
@@ -16,6 +18,7 @@ use ocl::core::Status;
 use ocl::ffi::{c_void, cl_int};
 
 pub(super) use context::{Context, Memory};
+pub(super) use objects::{Image, Sampler, set_oclgrind_option};
 pub(super) use platform::{Device, platforms};
 pub(super) use program::{Argument, Kernel, Program};
 

@@ -4,13 +4,13 @@ use std::time::Instant;
 
 use ocl::ffi;
 
-use super::{Context, Handle, Info, Memory, check, create};
+use super::{Context, Handle, Info, Memory, Sampler, check, create};
 use crate::job::{Build, Failure, Stage};
 
 const MAX_LOG_BYTES: usize = 1 << 20;
 
 pub(in crate::opencl) struct Program {
-    handle: Handle,
+    pub(super) handle: Handle,
     pub(in crate::opencl) build: Build,
 }
 
@@ -19,6 +19,9 @@ pub(in crate::opencl) struct Kernel(pub(super) Handle);
 pub(in crate::opencl) enum Argument<'a> {
     Value(&'a [u8]),
     Memory(&'a Memory),
+    Sampler(&'a Sampler),
+    /// This many bytes of local memory.
+    Local(usize),
 }
 
 impl<'a> Argument<'a> {
@@ -82,8 +85,12 @@ impl Kernel {
         let (size, value) = match argument {
             Argument::Value(bytes) => (bytes.len(), bytes.as_ptr().cast()),
             Argument::Memory(memory) => (size_of::<ffi::cl_mem>(), ptr::from_ref(&memory.handle.raw).cast()),
+            Argument::Sampler(sampler) => {
+                (size_of::<ffi::cl_sampler>(), ptr::from_ref(&sampler.0.raw).cast())
+            }
+            Argument::Local(bytes) => (*bytes, ptr::null()),
         };
-        // SAFETY: `value` points at `size` bytes, which the driver copies.
+        // SAFETY: `value` is null or points at `size` bytes, which the driver copies.
         let status = unsafe { ffi::clSetKernelArg(self.0.raw, index, size, value) };
         check(&format!("clSetKernelArg for argument {index}"), status)
     }

@@ -1,0 +1,292 @@
+//! How a kernel is launched: every guess, as data that the user can be shown.
+
+use serde::{Deserialize, Serialize};
+
+use super::layout::Leaf;
+use super::{Layout, Meaning};
+use crate::kernel::{Channel, Colors, Fill, Format, Order, Rows, word_for};
+use crate::words::{self, counted};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Plan {
+    pub(crate) entry: String,
+    /// All the source's kernels.
+    pub(crate) entries: Vec<String>,
+    pub(crate) size: [u32; 2],
+    pub(crate) global: Vec<usize>,
+    /// `None` leaves it to the driver.
+    pub(crate) local: Option<Vec<usize>>,
+    pub(crate) arguments: Vec<Argument>,
+    pub(crate) output: Output,
+    pub(crate) motion: Motion,
+    pub(crate) colors: Colors,
+    /// The kernel's numbers for diffuse, metal, glass and a lamp.
+    pub(super) materials: [i64; 4],
+    pub(crate) first_frame: u32,
+    /// How many spheres the source insists on.
+    pub(super) sphere_limit: Option<usize>,
+    /// By the driver: the local memory that the kernel itself declares, and its largest work-group.
+    pub(crate) local_bytes: u64,
+    pub(crate) group_limit: Option<u64>,
+}
+
+/// What a second launch does.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Motion {
+    Still,
+    /// Each launch refines the one before.
+    Accumulating,
+    /// Each launch draws a later moment from nothing.
+    Animated,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Parameter {
+    pub(crate) name: String,
+    /// Without its `*`.
+    pub(crate) type_name: String,
+    pub(crate) passing: Passing,
+    /// Whether its qualifiers let the kernel write to it.
+    pub(crate) is_writable: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Passing {
+    Value,
+    Pointer(Space),
+    Image,
+    Sampler,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Space {
+    Global,
+    Constant,
+    Local,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Argument {
+    pub(crate) parameter: Parameter,
+    /// Of one item. The launch file's `type` replaces the argument's own.
+    pub(crate) layout: Layout,
+    /// The size of the argument's own type.
+    pub(crate) declared_bytes: usize,
+    pub(crate) count: usize,
+    pub(crate) contents: Contents,
+    /// For images.
+    pub(crate) channel: Option<Channel>,
+    pub(crate) is_read: bool,
+    pub(crate) is_written: bool,
+    /// Whether the launch file has a line for it.
+    pub(crate) is_given: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Contents {
+    /// One field for each leaf of the layout. Item `i` describes sphere `i`.
+    Fields(Vec<Field>),
+    Filled(Fill),
+    /// The launch file's `values` or `file`.
+    Data,
+    /// An image that holds what this argument, another image, received last time.
+    Previous(usize),
+    /// Local memory and samplers.
+    Nothing,
+    /// With why, and what to add to the launch file.
+    Unbound(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Field {
+    pub(crate) meaning: Meaning,
+    /// Which of the meaning's numbers the leaf starts at.
+    pub(crate) component: usize,
+    /// For a sphere that is part of a larger struct.
+    pub(crate) sphere: Option<usize>,
+    /// For `Meaning::Number`.
+    pub(crate) numbers: Vec<f64>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Output {
+    /// An index into the arguments.
+    pub(crate) argument: usize,
+    pub(crate) format: Format,
+    /// How many items make a pixel.
+    pub(crate) channels: usize,
+    pub(crate) order: Order,
+    pub(crate) rows: Rows,
+    pub(crate) gamma: f32,
+    pub(crate) is_sum: bool,
+    pub(crate) white: f32,
+    /// Whether numbers are stored as the kernel gives them, as they are not by `write_imagef`.
+    pub(super) is_unscaled: bool,
+}
+
+impl Motion {
+    pub(super) fn of(arguments: &[Argument]) -> Self {
+        let has = |meaning| arguments.iter().any(|argument| argument.has(meaning));
+        let is_seeds = |argument: &Argument| argument.contents == Contents::Filled(Fill::Seeds);
+        let keeps = |argument: &&Argument| {
+            (argument.is_read && argument.is_written) || matches!(argument.contents, Contents::Previous(_))
+        };
+        let has_memory =
+            arguments.iter().filter(keeps).any(|argument| argument.is_memory() && !is_seeds(argument));
+        let has_fresh_seeds =
+            has(Meaning::Seed) || arguments.iter().any(|argument| is_seeds(argument) && argument.is_written);
+        match has(Meaning::Frame) {
+            true if has_memory => Self::Accumulating,
+            false if has_memory && has_fresh_seeds && arguments.iter().any(Argument::has_scene) => {
+                Self::Accumulating
+            }
+            counts if counts || has(Meaning::Time) => Self::Animated,
+            _ => Self::Still,
+        }
+    }
+}
+
+impl Parameter {
+    /// What the launch file calls one of its leaves.
+    pub(crate) fn key(&self, leaf: &Leaf) -> String {
+        if leaf.path.is_empty() { self.name.clone() } else { format!("{}.{}", self.name, leaf.path) }
+    }
+}
+
+impl std::fmt::Display for Parameter {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self.passing {
+            Passing::Pointer(space) => {
+                write!(f, "{} {} *{}", format!("{space:?}").to_lowercase(), self.type_name, self.name)
+            }
+            _ => write!(f, "{} {}", self.type_name, self.name),
+        }
+    }
+}
+
+impl Field {
+    pub(super) fn of(meaning: Meaning) -> Self {
+        Self { meaning, component: 0, sphere: None, numbers: Vec::new() }
+    }
+
+    pub(super) fn fixed(numbers: Vec<f64>) -> Self {
+        Self { numbers, ..Self::of(Meaning::Number) }
+    }
+}
+
+impl std::fmt::Display for Field {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self.meaning {
+            Meaning::Number => crate::kernel::Given::Numbers(self.numbers.clone()).fmt(f),
+            meaning if self.component > 0 => write!(f, "{}[{}]", word_for(&meaning), self.component),
+            meaning => f.write_str(&word_for(&meaning)),
+        }
+    }
+}
+
+impl Argument {
+    pub(crate) fn bytes(&self) -> usize {
+        self.layout.bytes.saturating_mul(self.count)
+    }
+
+    /// Whether it is a buffer or an image.
+    pub(crate) fn is_memory(&self) -> bool {
+        matches!(self.parameter.passing, Passing::Image | Passing::Pointer(Space::Global | Space::Constant))
+    }
+
+    pub(crate) fn fields(&self) -> impl Iterator<Item = (&Leaf, &Field)> {
+        self.layout.leaves.iter().zip(if let Contents::Fields(fields) = &self.contents {
+            &fields[..]
+        } else {
+            &[]
+        })
+    }
+
+    pub(crate) fn has(&self, meaning: Meaning) -> bool {
+        self.fields().any(|(_, field)| field.meaning == meaning)
+    }
+
+    pub(crate) fn has_scene(&self) -> bool {
+        self.fields().any(|(_, field)| field.meaning.is_of_sphere())
+    }
+
+    /// Whether it must be passed anew for each launch.
+    pub(crate) fn changes(&self) -> bool {
+        [Meaning::Frame, Meaning::Time, Meaning::Seed].into_iter().any(|meaning| self.has(meaning))
+    }
+
+    /// What is passed, in a few words.
+    pub(crate) fn summary(&self) -> String {
+        let amount = match self.channel {
+            Some(channel) => format!("CL_RGBA, {}", channel.constant()),
+            None => format!(
+                "{} of {}",
+                counted(self.count as u64, "item"),
+                words::bytes(self.layout.bytes as u64)
+            ),
+        };
+        match &self.contents {
+            Contents::Fields(fields) if self.count == 1 && fields.len() == 1 => fields[0].to_string(),
+            Contents::Fields(fields) if fields.len() == 1 => format!("{amount}, each sphere's {}", fields[0]),
+            Contents::Fields(_) if self.has_scene() => format!("{amount}, the scene's spheres"),
+            Contents::Nothing if self.parameter.passing == Passing::Sampler => {
+                "nearest, clamped to the edge, in pixels".into()
+            }
+            Contents::Fields(_) | Contents::Nothing => amount,
+            Contents::Filled(fill) => format!("{amount}, fill {}", word_for(fill)),
+            Contents::Data => format!("{amount}, from the launch file"),
+            Contents::Previous(_) => format!("{amount}, the previous frame"),
+            Contents::Unbound(_) => "not bound".into(),
+        }
+    }
+}
+
+impl Plan {
+    pub(crate) fn shown(&self) -> &Argument {
+        &self.arguments[self.output.argument]
+    }
+
+    pub(crate) fn uses_camera(&self) -> bool {
+        self.arguments.iter().flat_map(Argument::fields).any(|(_, field)| field.meaning.is_of_camera())
+    }
+
+    /// Why the first argument that could not be bound was not.
+    pub(crate) fn complaint(&self) -> Option<&str> {
+        self.arguments.iter().find_map(|argument| {
+            if let Contents::Unbound(why) = &argument.contents { Some(why.as_str()) } else { None }
+        })
+    }
+
+    /// The ranges, as in `64x48 in groups of 8x8`.
+    pub(crate) fn ranges(&self) -> String {
+        let groups = self
+            .local
+            .as_deref()
+            .map_or("that the driver chooses".into(), |local| format!("of {}", words::sides(local)));
+        format!("{} items in groups {groups}", words::sides(&self.global))
+    }
+}
+
+/// Everything that raydiff passes, for the user to hold against their own host code.
+impl std::fmt::Display for Plan {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let mut rows = Vec::new();
+        for argument in &self.arguments {
+            rows.push([format!("  {}", argument.parameter), argument.summary()]);
+            let fields = argument.fields().filter(|(leaf, _)| !leaf.path.is_empty()).take(40);
+            rows.extend(
+                fields.map(|(leaf, field)| [format!("      +{:<3} {leaf}", leaf.offset), field.to_string()]),
+            );
+        }
+        let Output { format, order, rows: first_row, .. } = &self.output;
+        let order = if *format == Format::Color { format!(", {}", word_for(order)) } else { String::new() };
+        writeln!(f, "{}: {}\n{}", self.entry, self.ranges(), words::columns(&rows))?;
+        write!(
+            f,
+            "shown: {} as a {}{order}, row 0 at the {}",
+            self.shown().parameter.name,
+            if *format == Format::Color { "picture" } else { "field" },
+            word_for(first_row)
+        )
+    }
+}

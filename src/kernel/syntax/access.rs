@@ -1,0 +1,147 @@
+//! What a kernel does with a buffer or an image, followed through aliases and calls.
+
+use super::{Function, Node, Type};
+
+const MAX_CALL_DEPTH: usize = 5;
+const MAX_ACCESSES: usize = 400;
+
+#[derive(Clone)]
+pub(crate) struct Access<'a> {
+    /// The assignment, the call or the read.
+    pub(crate) node: Node<'a>,
+    pub(crate) reads: bool,
+    pub(crate) writes: bool,
+    /// All that goes into the index, and into the value written.
+    pub(crate) index: Vec<Node<'a>>,
+    pub(crate) value: Vec<Node<'a>>,
+}
+
+impl Access<'_> {
+    /// Whether each work-item has its own place in the buffer.
+    pub(crate) fn is_per_item(&self) -> bool {
+        self.index.iter().any(|node| {
+            matches!(node.callee(), Some("get_global_id" | "get_group_id" | "get_global_linear_id"))
+        })
+    }
+}
+
+impl<'a> Function<'a> {
+    pub(crate) fn accesses(self, pointer: &str) -> Vec<Access<'a>> {
+        let mut found = Vec::new();
+        Search { function: self, inherited: &[], passed: &[], depth: 0 }.follow(pointer, &mut found);
+        found
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Search<'a, 'b> {
+    function: Function<'a>,
+    /// What has gone into the pointer on the way here.
+    inherited: &'b [Node<'a>],
+    /// What the caller made each parameter from.
+    passed: &'b [(&'a str, Vec<Node<'a>>)],
+    depth: usize,
+}
+
+impl<'a> Search<'a, '_> {
+    fn ingredients(self, expression: Node<'a>) -> Vec<Node<'a>> {
+        let mut nodes = self.function.ingredients(expression);
+        let is_used = |name: &str| nodes.iter().any(|node| node.is("identifier") && node.text() == name);
+        let outer: Vec<Node<'a>> = self
+            .passed
+            .iter()
+            .filter(|(name, _)| is_used(name))
+            .flat_map(|(_, made_of)| made_of.clone())
+            .collect();
+        nodes.extend(outer);
+        nodes
+    }
+
+    fn follow(self, pointer: &str, found: &mut Vec<Access<'a>>) {
+        let Some(body) = self.function.node.field("body").filter(|_| self.depth <= MAX_CALL_DEPTH) else {
+            return;
+        };
+        for name in body.all().filter(|node| node.is("identifier") && node.text() == pointer) {
+            if found.len() < MAX_ACCESSES {
+                self.classify(name, found);
+            }
+        }
+    }
+
+    /// Climbs from the pointer's name for as long as the expression still means it or what it points at.
+    fn classify(self, name: Node<'a>, found: &mut Vec<Access<'a>>) {
+        let (mut node, mut is_dereferenced, mut index) = (name, false, self.inherited.to_vec());
+        let parent = loop {
+            let Some(parent) = node.parent() else { return };
+            let mut add_offset = |offset: Option<Node<'a>>| {
+                index.extend(offset.into_iter().flat_map(|offset| self.ingredients(offset)))
+            };
+            match (parent.kind(), parent.operator()) {
+                ("parenthesized_expression", _) => {}
+                ("cast_expression", _) if !is_dereferenced => {}
+                ("field_expression", _) | ("pointer_expression", "*") => is_dereferenced = true,
+                ("pointer_expression", _) => is_dereferenced = false,
+                ("subscript_expression", _) if parent.field("argument") == Some(node) => {
+                    add_offset(parent.field("index"));
+                    is_dereferenced = true;
+                }
+                ("binary_expression", "+" | "-") if !is_dereferenced => {
+                    add_offset(parent.children().into_iter().find(|side| *side != node))
+                }
+                _ => break parent,
+            }
+            node = parent;
+        };
+        let is_target = parent.is("assignment_expression") && parent.field("left") == Some(node);
+        let plain = Access { node: parent, reads: true, writes: false, index, value: Vec::new() };
+        let deeper = |inherited| Search { inherited, depth: self.depth + 1, ..self };
+        match parent.kind() {
+            _ if is_dereferenced && is_target => {
+                let value = parent.field("right").map(|value| self.ingredients(value)).unwrap_or_default();
+                found.push(Access { reads: parent.operator() != "=", writes: true, value, ..plain });
+            }
+            _ if is_dereferenced => found.push(Access { writes: parent.is("update_expression"), ..plain }),
+            "init_declarator" if parent.field("value") == Some(node) => {
+                deeper(&plain.index).follow(parent.declared(Type::Unknown).0, found);
+            }
+            "assignment_expression" if !is_target => {
+                let alias = parent.field("left").map(Node::text).filter(|alias| *alias != name.text());
+                alias.into_iter().for_each(|alias| deeper(&plain.index).follow(alias, found));
+            }
+            "argument_list" => self.pass(node, parent, plain, found),
+            _ => {}
+        }
+    }
+
+    fn pass(self, argument: Node<'a>, list: Node<'a>, mut access: Access<'a>, found: &mut Vec<Access<'a>>) {
+        let Some((call, callee)) = list.parent().and_then(|call| Some((call, call.callee()?))) else {
+            return;
+        };
+        let arguments = list.children();
+        let made_of =
+            |position: usize| arguments.get(position).map(|node| self.ingredients(*node)).unwrap_or_default();
+        if let Some(function) = call.syntax.function(callee) {
+            let position = arguments.iter().position(|node| *node == argument);
+            let parameters = function.parameters();
+            let passed: Vec<_> = parameters
+                .iter()
+                .enumerate()
+                .map(|(position, each)| (each.name, made_of(position)))
+                .collect();
+            if let Some(parameter) = position.and_then(|position| parameters.get(position)) {
+                Search { function, inherited: &access.index, passed: &passed, depth: self.depth + 1 }
+                    .follow(parameter.name, found);
+            }
+            return;
+        }
+        let starts = |prefix| callee.starts_with(prefix);
+        (access.node, access.reads, access.writes) =
+            (call, !starts("vstore") && !starts("write_image"), !starts("vload") && !starts("read_image"));
+        if starts("vstore") || starts("vload") {
+            access.index.extend(made_of(usize::from(access.writes)));
+        }
+        if !starts("get_image") && !starts("prefetch") {
+            found.push(access);
+        }
+    }
+}

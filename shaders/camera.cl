@@ -7,9 +7,11 @@ static Ray camera_ray(const View *view, uint x, uint y, uint *random)
     if (view->mode == MODE_PATH) {
         across = random_fraction(random);
         down = random_fraction(random);
-        float radius = root(random_fraction(random));
-        float2 disc = point_on_circle(random_fraction(random)) * radius;
-        lens = scale_add(view->lens_right.xyz, disc.x, view->lens_up.xyz * disc.y);
+        float area = random_fraction(random), turn = random_fraction(random);
+        if (view->has_lens) {
+            float2 disc = point_on_circle(turn) * root(area);
+            lens = scale_add(view->lens_right.xyz, disc.x, view->lens_up.xyz * disc.y);
+        }
     }
     // In pixels from the middle of the picture.
     across += fma((float)view->width, -0.5f, (float)x);

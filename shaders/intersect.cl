@@ -4,7 +4,7 @@
 // and no earlier than it enters that box; rounding is monotonic, so the ray then passes every box
 // around that one too. Equal distances go to the lower index.
 
-#define STACK_DEPTH 48
+#define STACK_DEPTH 64 // the host builds no tree that needs more
 #define FAR 0x1p100f
 
 typedef struct {
@@ -26,7 +26,8 @@ static Slabs slabs_of(Ray ray)
 {
     float3 d = ray.direction;
     float3 scale = (float3)(slab_scale(d.x), slab_scale(d.y), slab_scale(d.z));
-    Slabs slabs = { scale, -(ray.origin * scale) };
+    // Subtracting, unlike negating, never gives -0, which as an integer would lie below 0.
+    Slabs slabs = { scale, 0.0f - ray.origin * scale };
     return slabs;
 }
 
@@ -72,29 +73,64 @@ static void try_sphere(const World *world, uint index, Ray ray, Slabs slabs, uin
     }
 }
 
+// How far away four parallel planes are. Floats from 0 up sort as their bits do, which is quicker.
+static int4 distance_bits(float4 planes, float scale, float offset)
+{
+    return as_int4(fma(planes, (float4)(scale), (float4)(offset)));
+}
+
+// The nearest child so far that the ray passes.
+typedef struct {
+    uint link;
+    int entry; // INT_MAX while there is none
+} Lead;
+
+// Makes a child the lead if it is nearer, and stacks the other of the two.
+static void challenge(Lead *lead, bool passes, uint link, int entry, uint *stack, uint *height)
+{
+    bool is_nearer = passes && entry < lead->entry;
+    if (passes && lead->entry != INT_MAX)
+        stack[(*height)++] = is_nearer ? lead->link : link;
+    lead->link = is_nearer ? link : lead->link;
+    lead->entry = is_nearer ? entry : lead->entry;
+}
+
+// Returns the link to follow next.
+static uint visit(__global const Node *node, Slabs slabs, float limit, uint *stack, uint *height)
+{
+    float3 scale = slabs.scale, offset = slabs.offset;
+    uint3 first = as_uint3(scale) >> 31, last = 1 - first;
+    // Oclgrind gets max and min of a vector and a scalar wrong, hence the casts.
+    int4 entry = max(distance_bits(node->planes[0][first.x], scale.x, offset.x),
+                     distance_bits(node->planes[1][first.y], scale.y, offset.y));
+    entry = max(max(entry, distance_bits(node->planes[2][first.z], scale.z, offset.z)), (int4)(0));
+    int4 exit = min(distance_bits(node->planes[0][last.x], scale.x, offset.x),
+                    distance_bits(node->planes[1][last.y], scale.y, offset.y));
+    exit = min(min(exit, distance_bits(node->planes[2][last.z], scale.z, offset.z)), (int4)(as_int(limit)));
+
+    int4 passes = entry <= exit;
+    uint4 links = node->links;
+    Lead lead = { links.x, passes.x ? entry.x : INT_MAX };
+    challenge(&lead, passes.y, links.y, entry.y, stack, height);
+    challenge(&lead, passes.z, links.z, entry.z, stack, height);
+    challenge(&lead, passes.w, links.w, entry.w, stack, height);
+    return lead.entry != INT_MAX ? lead.link : stack[--*height];
+}
+
 // `from` is the sphere on which the ray starts, or NO_SPHERE.
 static Hit nearest_hit(const World *world, Ray ray, uint from)
 {
     Hit hit = { NO_SPHERE, FAR };
     Slabs slabs = slabs_of(ray);
-    uint stack[STACK_DEPTH + 1];
+    for (uint giant = 0; giant < world->giant_count; giant++)
+        try_sphere(world, world->giants[giant], ray, slabs, from, &hit);
+    uint stack[STACK_DEPTH];
     uint height = 0;
     stack[height++] = NO_LINK;
     uint link = world->root;
     while (link != NO_LINK) {
-        if (!(link & LEAF)) {
-            Child left = world->nodes[link].left, right = world->nodes[link].right;
-            uint left_link = as_uint(left.low_link.w), right_link = as_uint(right.low_link.w);
-            float left_entry, right_entry;
-            bool passes_left = passes_box(slabs, left.low_link.xyz, left.high.xyz, hit.distance, &left_entry);
-            bool passes_right = passes_box(slabs, right.low_link.xyz, right.high.xyz, hit.distance, &right_entry);
-            bool right_first = passes_right && (!passes_left || right_entry < left_entry);
-            link = right_first ? right_link : left_link;
-            if (passes_left && passes_right)
-                stack[height++] = right_first ? left_link : right_link;
-            if (!passes_left && !passes_right)
-                link = stack[--height];
-        }
+        if (!(link & LEAF))
+            link = visit(&world->nodes[link], slabs, hit.distance, stack, &height);
         if ((link & LEAF) && link != NO_LINK) {
             try_sphere(world, link & ~LEAF, ray, slabs, from, &hit);
             link = stack[--height];

@@ -15,20 +15,19 @@ typedef struct {
     uint rays;
 } Path;
 
-static Path start_path(const View *view, uint x, uint y, uint sample)
+// In place: NVIDIA's compiler would keep a returned Path in memory, not in registers.
+static void start_path(Path *path, const View *view, uint x, uint y, uint sample)
 {
-    Path path;
-    path.random = random_stream(view->seed, y * view->width + x, sample);
-    path.ray = camera_ray(view, x, y, &path.random);
-    path.hit.sphere = NO_SPHERE;
-    path.hit.distance = 0.0f;
-    path.normal = splat(0.0f);
-    path.throughput = splat(1.0f);
-    path.radiance = splat(0.0f);
-    path.diffuse_cosine = 0.0f;
-    path.segments = 0;
-    path.rays = 0;
-    return path;
+    path->random = random_stream(view->seed, y * view->width + x, sample);
+    path->ray = camera_ray(view, x, y, &path->random);
+    path->hit.sphere = NO_SPHERE;
+    path->hit.distance = 0.0f;
+    path->normal = splat(0.0f);
+    path->throughput = splat(1.0f);
+    path->radiance = splat(0.0f);
+    path->diffuse_cosine = 0.0f;
+    path->segments = 0;
+    path->rays = 0;
 }
 
 // Traces the next segment. Returns whether another follows.

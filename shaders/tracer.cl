@@ -13,9 +13,11 @@
 
 // Adds samples to a run of tiles, one work-group to a tile. `sums` holds each pixel's light, and in
 // w its count of rays. Samples are added in order, so how they are split into launches is no matter.
-__kernel void trace(View view, __global const Sphere *spheres, __global const Node *nodes,
-                    __global const uint *lights, __global uint4 *sums,
-                    uint first_tile, uint first_sample, uint end_sample)
+// The hint keeps Intel's CPU runtime from running items in SIMD lanes, where they diverge too much.
+__kernel __attribute__((vec_type_hint(float8)))
+void trace(View view, __global const Sphere *spheres, __global const Node *nodes, __global const uint *lights,
+           __global const uint *giants, uint giant_count, uint root_node,
+           __global uint4 *sums, uint first_tile, uint first_sample, uint end_sample)
 {
     uint tile_width = get_local_size(0), tile_height = get_local_size(1);
     uint tiles_across = (view.width + tile_width - 1) / tile_width;
@@ -25,7 +27,7 @@ __kernel void trace(View view, __global const Sphere *spheres, __global const No
     if (x >= view.width || y >= view.height || first_sample == end_sample)
         return;
 
-    World world = { spheres, nodes, lights, view.root, view.light_count };
+    World world = { spheres, nodes, lights, giants, view.light_count, giant_count, root_node };
     uint pixel = y * view.width + x;
     uint4 earlier = first_sample == 0 ? (uint4)(0u) : sums[pixel];
     float3 sum = as_float4(earlier).xyz;
@@ -34,13 +36,14 @@ __kernel void trace(View view, __global const Sphere *spheres, __global const No
     // One loop over all segments of all samples: an item whose path ends starts its next at once,
     // where nested loops would keep it waiting for the longest path in its warp.
     uint sample = first_sample;
-    Path path = start_path(&view, x, y, sample);
+    Path path;
+    start_path(&path, &view, x, y, sample);
     while (sample < end_sample) {
         if (!extend_path(&path, &view, &world)) {
             sum += sample_value(&path);
             rays += path.rays;
             if (++sample < end_sample)
-                path = start_path(&view, x, y, sample);
+                start_path(&path, &view, x, y, sample);
         }
     }
     sums[pixel] = (uint4)(as_uint(sum.x), as_uint(sum.y), as_uint(sum.z), rays);
@@ -55,17 +58,17 @@ static uint srgb_level(float linear, __global const float *thresholds)
     return level;
 }
 
-// Turns sums into means and 8-bit pixels. Each item takes a run of pixels and totals their rays.
+// Turns sums into means and 8-bit pixels. Each item takes `run_length` pixels, interleaved with those
+// of its work-group, and totals their rays.
 __kernel void resolve(__global const uint4 *sums, __global const float *thresholds, __global uchar4 *pixels,
                       __global float *means, __global ulong *ray_counts,
                       uint pixel_count, uint run_length, float inverse_samples, uint wants_means)
 {
-    uint first = get_global_id(0) * run_length;
-    if (first >= pixel_count)
-        return;
-    uint end = min(first + run_length, pixel_count);
+    uint stride = get_local_size(0);
+    uint first = get_group_id(0) * stride * run_length + get_local_id(0);
+    uint end = min(first + stride * run_length, pixel_count);
     ulong rays = 0;
-    for (uint pixel = first; pixel < end; pixel++) {
+    for (uint pixel = first; pixel < end; pixel += stride) {
         uint4 sum = sums[pixel];
         float3 mean = as_float4(sum).xyz * inverse_samples;
         pixels[pixel] = convert_uchar4((uint4)(
@@ -102,12 +105,13 @@ static Step step_of(const Path *path, bool continues)
 
 // Traces samples of one pixel, one to an item, and records the steps of the first.
 __kernel void probe(View view, __global const Sphere *spheres, __global const Node *nodes,
-                    __global const uint *lights, __global float *values, __global Step *steps,
-                    uint x, uint y, uint first_sample)
+                    __global const uint *lights, __global const uint *giants, uint giant_count, uint root_node,
+                    __global float *values, __global Step *steps, uint x, uint y, uint first_sample)
 {
-    World world = { spheres, nodes, lights, view.root, view.light_count };
+    World world = { spheres, nodes, lights, giants, view.light_count, giant_count, root_node };
     uint item = get_global_id(0);
-    Path path = start_path(&view, x, y, first_sample + item);
+    Path path;
+    start_path(&path, &view, x, y, first_sample + item);
     if (item == 0)
         steps[0] = step_of(&path, true);
     bool continues = true;

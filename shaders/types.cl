@@ -13,13 +13,11 @@ typedef struct {
     float4 emission_parameter; // w: a metal's roughness, or a glass's index of refraction
 } Sphere;
 
+// Four children side by side.
 typedef struct {
-    float4 low_link; // w: a node's index, or a sphere's with the LEAF bit
-    float4 high;
-} Child;
-
-typedef struct {
-    Child left, right;
+    float4 planes[3][2]; // along each axis, the boxes' low and then their high coordinates
+    uint4 links;         // a node's index, or a sphere's with the LEAF bit
+    uint4 padding;
 } Node;
 
 typedef struct {
@@ -32,14 +30,15 @@ typedef struct {
     float4 horizon;
     float4 zenith;
     uint width, height, mode, depth;
-    uint seed, is_orthographic, root, light_count;
+    uint seed, is_orthographic, has_lens, light_count;
 } View;
 
 typedef struct {
     __global const Sphere *spheres;
     __global const Node *nodes;
     __global const uint *lights;
-    uint root, light_count;
+    __global const uint *giants; // spheres such as a floor, which are not in the BVH
+    uint light_count, giant_count, root;
 } World;
 
 typedef struct {

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::{Error, LazyCatalog, Outcome, Target, terminal};
 use crate::bench::{self, DeviceResult, LiveRates, Measurement, Plan};
+use crate::cpu;
 use crate::device::Device;
 use crate::files::printable;
 use crate::job::{Failure, Job, Settings};
@@ -82,7 +83,7 @@ fn to_text(name: &str, job: &Job, results: &[DeviceResult]) -> String {
     let mut rows = vec![heading.map(String::from)];
     let mut live_lines = String::new();
     for result in results {
-        rows.push(row(result.device.title(), &result.measured));
+        rows.push(row(title(&result.device), &result.measured));
         rows.extend(result.sweep.iter().map(|(local, measured)| row(format!("  --local {local}"), measured)));
         if let Some((live, measured)) = result.live.as_ref().zip(result.measured.as_ref().ok()) {
             let line = live
@@ -92,6 +93,18 @@ fn to_text(name: &str, job: &Job, results: &[DeviceResult]) -> String {
         }
     }
     format!("{text}\n\n{}{live_lines}", words::columns(&rows))
+}
+
+fn title(device: &Device) -> String {
+    match device {
+        Device::Cpu => format!(
+            "{}: {}, {}",
+            device.title(),
+            counted(cpu::thread_count() as u64, "thread"),
+            cpu::instruction_set()
+        ),
+        _ => device.title(),
+    }
 }
 
 fn row(title: String, measured: &Result<Measurement, Failure>) -> [String; 7] {
@@ -149,6 +162,7 @@ fn to_json(settings: &Settings, results: &[DeviceResult]) -> Value {
         "width": settings.size.width,
         "height": settings.size.height,
         "spp": settings.samples,
+        "cpu_path": { "threads": cpu::thread_count(), "simd": cpu::instruction_set() },
         "results": results.iter().map(describe).collect::<Value>(),
     })
 }

@@ -2,6 +2,8 @@
 
 use std::ops::{Add, Mul, Neg, Sub};
 
+use super::lanes::{Floats, Spread, Words, choose};
+
 /// The least argument for a root: well clear of the denormals, which some devices flush to zero.
 const TINY: f32 = power_of_two(-120);
 
@@ -10,26 +12,21 @@ pub(super) const fn power_of_two(exponent: i32) -> f32 {
 }
 
 #[inline(always)]
-pub(super) fn fma(a: f32, b: f32, c: f32) -> f32 {
-    a.mul_add(b, c)
+pub(super) fn fma<F: Floats + Spread<B> + Spread<C>, B, C>(a: F, b: B, c: C) -> F {
+    a.fused(a.spread(b), a.spread(c))
 }
 
 #[inline(always)]
-pub(super) fn larger(a: f32, b: f32) -> f32 {
-    if a > b { a } else { b }
-}
-
-#[inline(always)]
-pub(super) fn smaller(a: f32, b: f32) -> f32 {
-    if a < b { a } else { b }
+pub(super) fn larger<F: Floats + Spread<T>, T: Copy>(a: F, b: T) -> F {
+    choose(a.above(b), a, b)
 }
 
 /// A first guess from the bits, within 4%, then Newton steps, which each square the error.
 #[inline(always)]
-pub(super) fn inverse_root(x: f32) -> f32 {
+pub(super) fn inverse_root<F: Floats>(x: F) -> F {
     let x = larger(x, TINY);
-    let half_x = 0.5 * x;
-    let mut y = f32::from_bits(0x5F37_5A86_u32.wrapping_sub(x.to_bits() >> 1));
+    let half_x = x * 0.5;
+    let mut y = F::with_bits((x.bits() >> 1).subtracted_from(0x5F37_5A86));
     for _ in 0..3 {
         y = fma(y, fma(-(half_x * y), y, 0.5), y);
     }
@@ -37,13 +34,13 @@ pub(super) fn inverse_root(x: f32) -> f32 {
 }
 
 #[inline(always)]
-pub(super) fn root(x: f32) -> f32 {
+pub(super) fn root<F: Floats>(x: F) -> F {
     larger(x, TINY) * inverse_root(x)
 }
 
 #[inline(always)]
-pub(super) fn reciprocal(x: f32) -> f32 {
-    let mut y = f32::from_bits(0x7EF3_11C7_u32.wrapping_sub(x.to_bits()));
+pub(super) fn reciprocal<F: Floats>(x: F) -> F {
+    let mut y = F::with_bits(x.bits().subtracted_from(0x7EF3_11C7));
     for _ in 0..3 {
         y = fma(y, fma(-x, y, 1.0), y);
     }
@@ -52,7 +49,7 @@ pub(super) fn reciprocal(x: f32) -> f32 {
 
 /// Taylor series on half the angle, where they converge well, then the double-angle formulas.
 #[inline(always)]
-pub(super) fn point_on_circle(turn: f32) -> (f32, f32) {
+pub(super) fn point_on_circle<F: Floats>(turn: F) -> (F, F) {
     const SINE: [f32; 6] =
         [-1.0 / 39_916_800.0, 1.0 / 362_880.0, -1.0 / 5040.0, 1.0 / 120.0, -1.0 / 6.0, 1.0];
     const COSINE: [f32; 7] =
@@ -64,8 +61,8 @@ pub(super) fn point_on_circle(turn: f32) -> (f32, f32) {
 }
 
 #[inline(always)]
-fn polynomial(highest_first: &[f32], x: f32) -> f32 {
-    let mut value = highest_first[0];
+fn polynomial<F: Floats>(highest_first: &[f32], x: F) -> F {
+    let mut value = x.spread(highest_first[0]);
     for coefficient in &highest_first[1..] {
         value = fma(x, value, *coefficient);
     }
@@ -73,23 +70,38 @@ fn polynomial(highest_first: &[f32], x: f32) -> f32 {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Vec3 {
-    pub(super) x: f32,
-    pub(super) y: f32,
-    pub(super) z: f32,
+pub(super) struct Vec3<F> {
+    pub(super) x: F,
+    pub(super) y: F,
+    pub(super) z: F,
 }
 
 #[inline(always)]
-pub(super) const fn vec3(x: f32, y: f32, z: f32) -> Vec3 {
+pub(super) const fn vec3<F>(x: F, y: F, z: F) -> Vec3<F> {
     Vec3 { x, y, z }
 }
 
-impl Vec3 {
-    pub(super) const ZERO: Self = Self::splat(0.0);
+impl<F: Floats> Vec3<F> {
+    #[inline(always)]
+    pub(super) fn splat(value: F) -> Self {
+        vec3(value, value, value)
+    }
+
+    /// The first three of `values`, the same in every lane.
+    #[inline(always)]
+    pub(super) fn uniform(token: F::Token, values: &[f32]) -> Self {
+        vec3(F::splat(token, values[0]), F::splat(token, values[1]), F::splat(token, values[2]))
+    }
 
     #[inline(always)]
-    pub(super) const fn splat(value: f32) -> Self {
-        vec3(value, value, value)
+    pub(super) fn choose(mask: F::Mask, a: Self, b: Self) -> Self {
+        vec3(choose(mask, a.x, b.x), choose(mask, a.y, b.y), choose(mask, a.z, b.z))
+    }
+
+    /// Zero in the other lanes.
+    #[inline(always)]
+    pub(super) fn only_in(self, lanes: F::Mask) -> Self {
+        Self::choose(lanes, self, Self::splat(self.x.spread(0.0)))
     }
 
     /// `self * factor + addend`, rounded once.
@@ -103,12 +115,12 @@ impl Vec3 {
     }
 
     #[inline(always)]
-    pub(super) fn scale_add(self, scale: f32, addend: Self) -> Self {
+    pub(super) fn scale_add(self, scale: F, addend: Self) -> Self {
         self.mul_add(Self::splat(scale), addend)
     }
 
     #[inline(always)]
-    pub(super) fn dot(self, other: Self) -> f32 {
+    pub(super) fn dot(self, other: Self) -> F {
         fma(self.z, other.z, fma(self.y, other.y, self.x * other.x))
     }
 
@@ -118,28 +130,14 @@ impl Vec3 {
     }
 
     #[inline(always)]
-    pub(super) fn to_array(self) -> [f32; 3] {
+    pub(super) fn to_array(self) -> [F; 3] {
         [self.x, self.y, self.z]
-    }
-}
-
-impl From<[f32; 3]> for Vec3 {
-    #[inline(always)]
-    fn from([x, y, z]: [f32; 3]) -> Self {
-        vec3(x, y, z)
-    }
-}
-
-impl From<[f32; 4]> for Vec3 {
-    #[inline(always)]
-    fn from([x, y, z, _]: [f32; 4]) -> Self {
-        vec3(x, y, z)
     }
 }
 
 macro_rules! componentwise {
     ($($operator:ident :: $method:ident),*) => {$(
-        impl $operator for Vec3 {
+        impl<F: Floats> $operator for Vec3<F> {
             type Output = Self;
             #[inline(always)]
             fn $method(self, other: Self) -> Self {
@@ -151,15 +149,15 @@ macro_rules! componentwise {
 
 componentwise!(Add::add, Sub::sub, Mul::mul);
 
-impl Mul<f32> for Vec3 {
+impl<F: Floats> Mul<F> for Vec3<F> {
     type Output = Self;
     #[inline(always)]
-    fn mul(self, scale: f32) -> Self {
+    fn mul(self, scale: F) -> Self {
         self * Self::splat(scale)
     }
 }
 
-impl Neg for Vec3 {
+impl<F: Floats> Neg for Vec3<F> {
     type Output = Self;
     #[inline(always)]
     fn neg(self) -> Self {

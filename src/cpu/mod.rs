@@ -1,29 +1,40 @@
 //! The CPU path: the tracer in Rust, on all cores. It shares no code with the shaders, and is exact
 //! whatever the job's maths, which makes it the witness that devices are measured against.
 //!
-//! Everything under `tracer::trace` is `#[inline(always)]`, so that it is compiled once more with
-//! the processor's fused multiply-add.
+//! It traces many paths side by side in SIMD lanes, and one lane wide where there is no SIMD. All
+//! under `tracer::Trace` is `#[inline(always)]`, so that it is compiled once for each instruction set.
 
 mod camera;
 mod intersect;
+mod lanes;
 mod light;
 mod material;
 mod math;
+mod node;
 mod path;
 mod random;
+mod search;
+mod simd;
+mod spheres;
+#[cfg(test)]
+mod tests;
 mod tracer;
+mod turns;
+mod wave;
 
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
+use parking_lot::Mutex;
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::job::{
     Detail, Failure, Job, Launch, Picture, Prepared, Probe, ProbeReport, Readout, Renderer, View,
 };
-use crate::scene::{World, srgb};
-use tracer::Sum;
+use crate::scene::srgb;
+use simd::Instructions;
+use tracer::{Subject, Sum, Trace};
 
 const TILE_PIXELS: usize = 64;
 
@@ -37,34 +48,48 @@ pub(crate) fn thread_count() -> usize {
     POOL.current_num_threads()
 }
 
-#[derive(Default)]
+static INSTRUCTIONS: LazyLock<Instructions> = LazyLock::new(Instructions::chosen);
+
+/// Such as `AVX2`.
+pub(crate) fn instruction_set() -> &'static str {
+    INSTRUCTIONS.name()
+}
+
 pub(crate) struct CpuRenderer {
-    subject: Option<(View, Arc<World>)>,
+    instructions: Instructions,
+    subject: Option<Subject>,
     sums: Vec<Sum>,
+}
+
+impl Default for CpuRenderer {
+    fn default() -> Self {
+        Self { instructions: *INSTRUCTIONS, subject: None, sums: Vec::new() }
+    }
 }
 
 impl Renderer for CpuRenderer {
     fn prepare(&mut self, job: &Job) -> Result<Prepared, Failure> {
-        self.subject = Some((View::of(job), Arc::clone(&job.world)));
+        self.subject = Some(POOL.install(|| Subject::of(job, self.subject.take())));
         self.sums.resize(job.settings.size.pixels(), Sum::default());
         Ok(Prepared::for_tracer(job, job.settings.size.pixels().div_ceil(TILE_PIXELS) as u32))
     }
 
-    fn launch(&mut self, launch: &Launch) -> Result<Duration, Failure> {
-        let (view, world) = self.subject.as_ref().ok_or_else(Failure::unprepared)?;
+    fn launch(&mut self, Launch { tiles, samples }: &Launch) -> Result<Duration, Failure> {
+        let subject = self.subject.as_ref().ok_or_else(Failure::unprepared)?;
         let started = Instant::now();
-        POOL.install(|| {
-            let tiles = self.sums.par_chunks_mut(TILE_PIXELS).enumerate();
-            let chosen = tiles.skip(launch.tiles.start as usize).take(launch.tiles.len());
-            chosen.with_max_len(4).for_each(|(tile, sums)| {
-                tracer::trace(view, world, (tile * TILE_PIXELS) as u32, sums, launch.samples.clone());
-            });
+        let [first, end] =
+            [tiles.start, tiles.end].map(|tile| self.sums.len().min(tile as usize * TILE_PIXELS));
+        let length = tracer::run_length(samples.len());
+        let queue = Mutex::new((first..).step_by(length).zip(self.sums[first..end].chunks_mut(length)));
+        POOL.broadcast(|_| {
+            let runs = std::iter::from_fn(|| queue.lock().next());
+            self.instructions.run(Trace { subject, samples: samples.clone(), runs });
         });
         Ok(started.elapsed())
     }
 
     fn read(&mut self, samples: u32, detail: Detail) -> Result<Readout, Failure> {
-        let (view, _) = self.subject.as_ref().ok_or_else(Failure::unprepared)?;
+        let view = self.subject.as_ref().ok_or_else(Failure::unprepared)?.view;
         let started = Instant::now();
         let mean = |sum: &Sum| sum.light.map(|light| light * View::inverse_samples(samples));
         Ok(POOL.install(|| {
@@ -79,7 +104,6 @@ impl Renderer for CpuRenderer {
     }
 
     fn probe(&mut self, request: &Probe) -> Result<ProbeReport, Failure> {
-        let (view, world) = self.subject.as_ref().ok_or_else(Failure::unprepared)?;
-        Ok(tracer::probe(view, world, request))
+        Ok(tracer::probe(self.subject.as_ref().ok_or_else(Failure::unprepared)?, request))
     }
 }

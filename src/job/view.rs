@@ -25,7 +25,8 @@ pub(crate) struct View {
     pub(crate) depth: u32,
     pub(crate) seed: u32,
     pub(crate) is_orthographic: u32,
-    root: u32,
+    /// 0 where the lens is a point.
+    pub(crate) has_lens: u32,
     light_count: u32,
 }
 
@@ -53,7 +54,7 @@ impl View {
             depth: settings.depth,
             seed: settings.seed,
             is_orthographic: matches!(camera.projection, Projection::Orthographic(_)).into(),
-            root: world.root.0,
+            has_lens: (camera.aperture > 0.0).into(),
             light_count: world.lights.len() as u32,
         }
     }

@@ -7,10 +7,13 @@ use super::api::{Argument, Context, Kernel, Memory, Program};
 use crate::job::{
     Detail, Failure, Job, Launch, Math, Picture, Prepared, Probe, ProbeReport, Readout, Size, Step, View,
 };
-use crate::scene::{World, srgb};
+use crate::scene::{Bvh, Shape, Slots, World, srgb};
 
 /// Each item of the `resolve` kernel takes this many pixels.
-const RESOLVE_RUN: usize = 16;
+const RESOLVE_RUN: usize = 32;
+const MOST_RESOLVE_ITEMS: usize = 64;
+/// The limit is `STACK_DEPTH` in `shaders/intersect.cl`.
+const BVH_SHAPE: Shape = Shape { bundle: 1, stack_limit: 64 };
 
 /// Each part is kept until a job needs a different one.
 #[derive(Default)]
@@ -35,6 +38,32 @@ struct WorldBuffers {
     spheres: Memory,
     nodes: Memory,
     lights: Memory,
+    giants: Memory,
+    giant_count: u32,
+    root: u32,
+}
+
+impl WorldBuffers {
+    fn new(context: &Context, world: &Arc<World>) -> Result<Self, Failure> {
+        let bvh = Bvh::build(&world.spheres, BVH_SHAPE, node_rows);
+        Ok(Self {
+            world: Arc::clone(world),
+            spheres: context.upload(&world.spheres)?,
+            nodes: context.upload(&bvh.nodes)?,
+            lights: context.upload(&world.lights)?,
+            giants: context.upload(&bvh.giants)?,
+            giant_count: bvh.giants.len() as u32,
+            root: bvh.root,
+        })
+    }
+}
+
+/// Laid out as `Node` in `shaders/types.cl`.
+fn node_rows(Slots { planes, links }: Slots<4>) -> [[u32; 4]; 8] {
+    let mut rows = [[0; 4]; 8];
+    rows[..6].copy_from_slice(bytemuck::cast_slice(&planes));
+    rows[6] = links;
+    rows
 }
 
 struct Film {
@@ -54,7 +83,7 @@ impl Film {
             thresholds: context.upload(&*srgb::THRESHOLDS)?,
             pixels: context.empty_buffer(capacity * 4)?,
             means: context.empty_buffer(capacity * 12)?,
-            ray_counts: context.empty_buffer(capacity.div_ceil(RESOLVE_RUN) * 8)?,
+            ray_counts: context.empty_buffer((capacity.div_ceil(RESOLVE_RUN) + MOST_RESOLVE_ITEMS) * 8)?,
         })
     }
 }
@@ -77,12 +106,7 @@ impl Tracer {
         let is_new_build = self.build(context, job)?;
         if self.world.as_ref().is_none_or(|uploaded| uploaded.world != job.world) {
             self.world = None;
-            self.world = Some(WorldBuffers {
-                world: Arc::clone(&job.world),
-                spheres: context.upload(&job.world.spheres)?,
-                nodes: context.upload(&job.world.nodes)?,
-                lights: context.upload(&job.world.lights)?,
-            });
+            self.world = Some(WorldBuffers::new(context, &job.world)?);
         }
         let size = job.settings.size;
         if self.film.as_ref().is_none_or(|film| film.capacity < size.pixels()) {
@@ -140,7 +164,8 @@ impl Tracer {
     fn set_arguments<const N: usize>(&self, kernel: &Kernel, rest: [Argument<'_>; N]) -> Result<(), Failure> {
         let (view, world) = (View::of(&prepared(&self.job)?.0), prepared(&self.world)?);
         let mut arguments = vec![Argument::value(&view)];
-        arguments.extend([&world.spheres, &world.nodes, &world.lights].map(Argument::Memory));
+        arguments.extend([&world.spheres, &world.nodes, &world.lights, &world.giants].map(Argument::Memory));
+        arguments.extend([&world.giant_count, &world.root].map(Argument::value));
         arguments.extend(rest);
         kernel.set_all(&arguments)
     }
@@ -163,7 +188,6 @@ impl Tracer {
         let (kernel, film) = (&prepared(&self.kernels)?.resolve, prepared(&self.film)?);
         let (job, tile) = prepared(&self.job)?;
         let size = job.settings.size;
-        let runs = size.pixels().div_ceil(RESOLVE_RUN);
         kernel.set_all(&[
             Argument::Memory(&film.sums),
             Argument::Memory(&film.thresholds),
@@ -178,8 +202,9 @@ impl Tracer {
         // A fixed work-group, because PoCL compiles the kernel anew for each one that it picks itself.
         let group = (tile.pixels() as u64)
             .min(context.limits.work_group_sides.map_or(1, |sides| sides[0]))
-            .min(64) as usize;
-        let mut duration = context.run(kernel, &[runs.next_multiple_of(group)], Some(&[group]))?;
+            .min(MOST_RESOLVE_ITEMS as u64) as usize;
+        let runs = size.pixels().div_ceil(RESOLVE_RUN).next_multiple_of(group);
+        let mut duration = context.run(kernel, &[runs], Some(&[group]))?;
         let pixels = context.read(&film.pixels, size.pixels(), &mut duration)?;
         let mut picture = Picture::new(size, pixels);
         if detail == Detail::Full {

@@ -1,206 +1,223 @@
-//! A binary bounding volume hierarchy with one sphere to a leaf, split by the surface area heuristic.
+//! A wide bounding volume hierarchy with one sphere to a leaf.
 //!
-//! It is built here, not by a library, because the shaders' fixed stack needs a guaranteed depth.
+//! It is built here, not by a library, because the tracers' fixed stacks need a guaranteed depth.
+//! No pixel depends on its shape, so each tracer builds the one that suits it.
 
-use bytemuck::{Pod, Zeroable};
-use glam::Vec3A;
+use parking_lot::Mutex;
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
+use super::cluster::{Bounds, Cluster, Item};
 use super::sphere::Sphere;
 
-/// No tree is deeper than this.
-pub(crate) const STACK_DEPTH: usize = 48;
-const BINS: usize = 16;
-/// Below this many spheres a subtree is not worth another thread.
+/// Set in a link to a sphere, and clear in a link to a node.
+pub(crate) const LEAF: u32 = 1 << 31;
+pub(crate) const NO_LINK: u32 = u32::MAX;
+const MOST_GIANTS: usize = 8;
+/// A giant's radius is at least this many times the extent of all lesser spheres together.
+const GIANT_FROM: f32 = 2.0;
+/// Below this many spheres a subtree is not worth other threads.
 const PARALLEL_FROM: usize = 4096;
 
-/// A node's index, a sphere's index with the top bit set, or nothing.
-#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable, Serialize, Deserialize)]
-#[repr(transparent)]
-pub(crate) struct Link(pub(crate) u32);
-
-impl Link {
-    pub(crate) const NONE: Self = Self(u32::MAX);
-    const LEAF: u32 = 1 << 31;
-
-    #[inline(always)]
-    pub(crate) fn sphere(self) -> Option<u32> {
-        (self.0 & Self::LEAF != 0).then_some(self.0 & !Self::LEAF)
-    }
+pub(crate) struct Bvh<N> {
+    /// Spheres such as a floor, whose boxes hold everything else. Every ray tries them first, in
+    /// the order of their indices.
+    pub(crate) giants: Vec<u32>,
+    pub(crate) nodes: Vec<N>,
+    /// A node's index, or `NO_LINK` if there are no spheres.
+    pub(crate) root: u32,
+    /// The most links that can wait during one ray's search, the next to be followed among them.
+    pub(crate) stack_depth: usize,
 }
 
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct Child {
-    pub(crate) low: [f32; 3],
-    pub(crate) link: Link,
-    pub(crate) high: [f32; 3],
-    padding: u32,
-}
-
-/// Laid out as `Node` in `shaders/types.cl`.
-pub(crate) type Node = [Child; 2];
-
-const _: () = assert!(size_of::<Node>() == 64);
-
+/// A node's children side by side.
 #[derive(Clone, Copy)]
-struct Item {
-    center: [f32; 3],
-    radius: f32,
-    index: u32,
+pub(crate) struct Slots<const WIDTH: usize> {
+    /// Along each axis, the boxes' low and then their high coordinates.
+    pub(crate) planes: [[[f32; WIDTH]; 2]; 3],
+    pub(crate) links: [u32; WIDTH],
+}
+
+impl<const WIDTH: usize> Slots<WIDTH> {
+    /// No ray reaches these boxes.
+    const UNUSED: Self = Self { planes: [[[f32::INFINITY; WIDTH]; 2]; 3], links: [LEAF; WIDTH] };
 }
 
 #[derive(Clone, Copy)]
-struct Bounds {
-    low: Vec3A,
-    high: Vec3A,
+pub(crate) struct Shape {
+    /// Up to this many spheres stay together in one node. More makes the tree smaller, and looser.
+    pub(crate) bundle: usize,
+    /// What `Bvh::stack_depth` must not exceed. It has to suffice for a balanced tree.
+    pub(crate) stack_limit: usize,
 }
 
-impl Bounds {
-    const EMPTY: Self = Self { low: Vec3A::INFINITY, high: Vec3A::NEG_INFINITY };
-
-    /// Rounded exactly as the tracers round a sphere's own box, so a parent's box always holds it.
-    fn around(center: [f32; 3], radius: f32) -> Self {
-        Self { low: Vec3A::from(center) - radius, high: Vec3A::from(center) + radius }
-    }
-
-    fn union(self, other: Self) -> Self {
-        Self { low: self.low.min(other.low), high: self.high.max(other.high) }
-    }
-
-    fn half_area(self) -> f32 {
-        let extent = self.high - self.low;
-        extent.x * extent.y + extent.y * extent.z + extent.z * extent.x
-    }
-
-    fn child(self, link: Link) -> Child {
-        Child { low: self.low.into(), link, high: self.high.into(), padding: 0 }
-    }
-}
-
-/// Returns the root and the nodes.
-pub(super) fn build(spheres: &[Sphere]) -> (Link, Vec<Node>) {
-    let mut items: Vec<Item> = (0..)
-        .zip(spheres)
-        .map(|(index, sphere)| Item { center: sphere.center, radius: sphere.radius, index })
-        .collect();
-    // Of identical spheres only the first is ever seen; the others would only shadow it at random.
-    let shape = |item: &Item| (item.center.map(|x| (x + 0.0).to_bits()), item.radius.to_bits());
-    items.par_sort_unstable_by_key(|item| (shape(item), item.index));
-    items.dedup_by_key(|item| shape(item));
-    if items.is_empty() {
-        return (Link::NONE, Vec::new());
-    }
-    let mut nodes = bytemuck::zeroed_vec(items.len() - 1);
-    let (root, _) = build_subtree(&mut items, &mut nodes, 0, STACK_DEPTH as u32);
-    (root, nodes)
-}
-
-/// Fills `nodes`, whose first is node number `first`, with the tree of `items`.
-fn build_subtree(items: &mut [Item], nodes: &mut [Node], first: usize, levels_left: u32) -> (Link, Bounds) {
-    let Some((node, below)) = nodes.split_first_mut() else {
-        return (Link(Link::LEAF | items[0].index), Bounds::around(items[0].center, items[0].radius));
-    };
-    // Halving needs this many levels; once there is none to spare, only halving will do.
-    let has_spare_level = levels_left > items.len().next_power_of_two().ilog2();
-    let left_count = has_spare_level.then(|| partition(items)).flatten().unwrap_or(items.len() / 2);
-    let in_parallel = items.len() >= PARALLEL_FROM;
-    let (left_items, right_items) = items.split_at_mut(left_count);
-    let (left_nodes, right_nodes) = below.split_at_mut(left_count - 1);
-    let mut left = || build_subtree(left_items, left_nodes, first + 1, levels_left - 1);
-    let mut right = || build_subtree(right_items, right_nodes, first + left_count, levels_left - 1);
-    let ((left, left_bounds), (right, right_bounds)) =
-        if in_parallel { rayon::join(left, right) } else { (left(), right()) };
-    *node = [left_bounds.child(left), right_bounds.child(right)];
-    (Link(first as u32), left_bounds.union(right_bounds))
-}
-
-/// Moves the cheapest split's left side to the front and returns its size, if there is a split.
-fn partition(items: &mut [Item]) -> Option<usize> {
-    if items.len() == 2 {
-        return Some(1);
-    }
-    let centers = items.iter().fold(Bounds::EMPTY, |all, item| all.union(Bounds::around(item.center, 0.0)));
-    let scale = BINS as f32 / (centers.high - centers.low).max(Vec3A::splat(1e-30));
-    let bins_of = |item: &Item| {
-        ((Vec3A::from(item.center) - centers.low) * scale).min(Vec3A::splat((BINS - 1) as f32)).as_uvec3()
-    };
-    let mut bins = [[(Bounds::EMPTY, 0); BINS]; 3];
-    for item in &*items {
-        let bounds = Bounds::around(item.center, item.radius);
-        for (row, bin) in bins.iter_mut().zip(bins_of(item).to_array()) {
-            let (held, count) = &mut row[bin as usize];
-            (*held, *count) = (held.union(bounds), *count + 1);
+impl<N: Send> Bvh<N> {
+    /// `pack` gives a node the layout that its tracer wants. `WIDTH` is a power of two.
+    pub(crate) fn build<const WIDTH: usize>(
+        spheres: &[Sphere],
+        shape: Shape,
+        pack: fn(Slots<WIDTH>) -> N,
+    ) -> Self {
+        let mut items = distinct_items(spheres);
+        if items.is_empty() {
+            return Self { giants: Vec::new(), nodes: Vec::new(), root: NO_LINK, stack_depth: 0 };
         }
+        let giants = take_giants(&mut items);
+        let builder = Builder { bundle: shape.bundle, pack, nodes: Mutex::default() };
+        let (root, waiting) = builder.node(Cluster::of(&mut items), shape.stack_limit - 1);
+        Self { giants, nodes: builder.nodes.into_inner(), root, stack_depth: waiting + 1 }
     }
-    let (axis, (_, last_left_bin)) = (0..3)
-        .filter_map(|axis| Some((axis, cheapest_split(&bins[axis])?)))
-        .min_by(|(_, (a, _)), (_, (b, _))| a.total_cmp(b))?;
-    let mut left_count = 0;
-    for position in 0..items.len() {
-        if bins_of(&items[position])[axis] as usize <= last_left_bin {
-            items.swap(position, left_count);
-            left_count += 1;
-        }
-    }
-    Some(left_count)
 }
 
-/// The cost, and the left side's last bin, of the best split along one axis.
-fn cheapest_split(bins: &[(Bounds, u32); BINS]) -> Option<(f32, usize)> {
-    let mut right_costs = [None; BINS];
-    let (mut bounds, mut count) = (Bounds::EMPTY, 0);
-    let mut cost_so_far = None;
-    for (bin, (held, held_count)) in bins.iter().enumerate().rev() {
-        right_costs[bin] = cost_so_far;
-        if *held_count > 0 {
-            (bounds, count) = (bounds.union(*held), count + held_count);
-            cost_so_far = Some(bounds.half_area() * count as f32);
-        }
+/// Of identical spheres only the first is ever seen; the others would only shadow it at random.
+fn distinct_items(spheres: &[Sphere]) -> Vec<Item> {
+    let item = |(index, sphere): (usize, &Sphere)| Item::of(sphere, index as u32);
+    let mut items: Vec<Item> = spheres.par_iter().enumerate().with_min_len(PARALLEL_FROM).map(item).collect();
+    items.par_sort_unstable_by_key(|item| (item.shape(), item.index));
+    items.dedup_by_key(|item| item.shape());
+    items
+}
+
+/// Leaves at least one item.
+fn take_giants(items: &mut Vec<Item>) -> Vec<u32> {
+    let by_radius = |a: &Item, b: &Item| a.radius().total_cmp(&b.radius());
+    let mut lesser_count = items.len().saturating_sub(MOST_GIANTS).max(1);
+    items.select_nth_unstable_by(lesser_count - 1, by_radius);
+    items[lesser_count..].sort_by(by_radius);
+    let mut lesser = Bounds::around(&items[..lesser_count]);
+    while let Some(next) = items.get(lesser_count).filter(|next| next.radius() < GIANT_FROM * lesser.extent())
+    {
+        lesser = lesser.union(next.bounds());
+        lesser_count += 1;
     }
-    (bounds, count) = (Bounds::EMPTY, 0);
-    bins.iter()
-        .enumerate()
-        .filter(|(_, (_, held_count))| *held_count > 0)
-        .filter_map(|(bin, (held, held_count))| {
-            (bounds, count) = (bounds.union(*held), count + held_count);
-            Some((bounds.half_area() * count as f32 + right_costs[bin]?, bin))
+    let mut giants: Vec<u32> = items.drain(lesser_count..).map(|item| item.index).collect();
+    giants.sort_unstable();
+    giants
+}
+
+struct Builder<N, const WIDTH: usize> {
+    bundle: usize,
+    pack: fn(Slots<WIDTH>) -> N,
+    nodes: Mutex<Vec<N>>,
+}
+
+impl<N: Send, const WIDTH: usize> Builder<N, WIDTH> {
+    /// Returns the node's index, and the most links that can wait at or below it: no more than `room`.
+    fn node(&self, cluster: Cluster<'_>, room: usize) -> (u32, usize) {
+        let count = cluster.items.len();
+        // A balanced tree needs this much room; once there is none to spare, only that will do.
+        let balanced_levels = count.next_power_of_two().ilog2().div_ceil(WIDTH.ilog2()) as usize;
+        let has_spare_room = room >= (balanced_levels + 1) * (WIDTH - 1);
+        let children = if has_spare_room { self.cheapest_parts(cluster) } else { Self::equal_parts(cluster) };
+
+        let siblings = children.len() - 1;
+        let finish = |child: Cluster<'_>| match child.items {
+            [only] => (child.bounds, (LEAF | only.index, 0)),
+            _ => (child.bounds, self.node(child, room - siblings)),
+        };
+        let (mut slots, mut waiting_below) = (Slots::UNUSED, 0);
+        let fill = |(slot, (bounds, (link, waiting))): (usize, (Bounds, (u32, usize)))| {
+            for (axis, [low, high]) in slots.planes.iter_mut().enumerate() {
+                (low[slot], high[slot]) = (bounds.low[axis], bounds.high[axis]);
+            }
+            slots.links[slot] = link;
+            waiting_below = waiting.max(waiting_below);
+        };
+        if count >= PARALLEL_FROM {
+            children.into_par_iter().map(finish).collect::<Vec<_>>().into_iter().enumerate().for_each(fill);
+        } else {
+            children.into_iter().map(finish).enumerate().for_each(fill);
+        }
+        let mut nodes = self.nodes.lock();
+        nodes.push((self.pack)(slots));
+        (nodes.len() as u32 - 1, siblings + waiting_below)
+    }
+
+    /// Opens the part that rays meet most often, until the node is full.
+    fn cheapest_parts<'a>(&self, cluster: Cluster<'a>) -> Vec<Cluster<'a>> {
+        let mut parts = Vec::with_capacity(WIDTH);
+        parts.push(cluster);
+        while parts.len() < WIDTH {
+            let free_slots = WIDTH - parts.len() + 1;
+            let can_open = |count: usize| count > self.bundle || (2..=free_slots).contains(&count);
+            let openable = parts.iter().enumerate().filter(|(_, part)| can_open(part.items.len()));
+            let largest = openable.max_by_key(|(_, part)| part.bounds.half_area().to_bits());
+            let Some((index, _)) = largest else { break };
+            let part = parts.swap_remove(index);
+            if part.items.len() <= self.bundle.max(2) || (parts.is_empty() && part.items.len() <= WIDTH) {
+                parts.extend(part.items.chunks_mut(1).map(Cluster::of));
+            } else {
+                parts.extend(part.split_by_area(self.bundle));
+            }
+        }
+        parts
+    }
+
+    fn equal_parts(cluster: Cluster<'_>) -> Vec<Cluster<'_>> {
+        (0..WIDTH.ilog2()).fold(vec![cluster], |parts, _| {
+            let (single, several): (Vec<_>, Vec<_>) =
+                parts.into_iter().partition(|part| part.items.len() == 1);
+            several.into_iter().flat_map(Cluster::split_in_half).chain(single).collect()
         })
-        .min_by(|(a, _), (b, _)| a.total_cmp(b))
+    }
 }
 
 #[cfg(test)]
 mod tests {
+    use std::convert::identity;
+
     use super::*;
     use crate::scene::Material;
 
-    fn depth(link: Link, nodes: &[Node]) -> usize {
-        match link.sphere() {
-            Some(_) => 0,
-            None => 1 + nodes[link.0 as usize].iter().map(|child| depth(child.link, nodes)).max().unwrap(),
+    fn ball(center: [f32; 3], radius: f32) -> Sphere {
+        Sphere::new(center, radius, [1.0; 3], Material::Diffuse)
+    }
+
+    /// Collects the spheres under `link`, and returns how many links can wait there.
+    fn walk(bvh: &Bvh<Slots<4>>, link: u32, found: &mut Vec<u32>) -> usize {
+        if link & LEAF != 0 {
+            found.push(link & !LEAF);
+            return 0;
         }
+        let Slots { planes: [[low, _], ..], links } = &bvh.nodes[link as usize];
+        let used: Vec<usize> = (0..4).filter(|slot| low[*slot].is_finite()).collect();
+        used.len() - 1 + used.iter().map(|slot| walk(bvh, links[*slot], found)).max().unwrap()
     }
 
     #[test]
     fn a_lopsided_scene_stays_within_the_stack() {
         // Each sphere dwarfs the rest, which tempts the heuristic to peel them off one by one.
-        let spheres: Vec<Sphere> = (0..3000)
+        let spheres: Vec<Sphere> = (0..5000)
             .map(|step| {
-                let size = 1e-11 * 1.0175f32.powi(step);
+                let size = 1e-11 * 1.0105f32.powi(step);
                 let mut center = [0.0; 3];
                 center[step as usize % 3] = size;
-                Sphere::new(center, size / 100.0, [1.0; 3], Material::Diffuse)
+                ball(center, size / 100.0)
             })
             .collect();
-        let (root, nodes) = build(&spheres);
-        assert_eq!(nodes.len(), 2999);
-        assert!(depth(root, &nodes) <= STACK_DEPTH);
+        for (bundle, stack_limit) in [(1, 22), (1, 30), (4, 30), (1, 64)] {
+            let bvh = Bvh::build(&spheres, Shape { bundle, stack_limit }, identity);
+            let mut found = bvh.giants.clone();
+            assert_eq!(walk(&bvh, bvh.root, &mut found) + 1, bvh.stack_depth);
+            assert!(bvh.stack_depth <= stack_limit, "{} over {stack_limit}", bvh.stack_depth);
+            found.sort_unstable();
+            assert_eq!(found, (0..5000).collect::<Vec<u32>>());
+        }
     }
 
     #[test]
     fn identical_spheres_keep_only_the_first() {
-        let (root, nodes) = build(&[Sphere::new([1.0; 3], 2.0, [1.0; 3], Material::Diffuse); 100]);
-        assert_eq!((root.sphere(), nodes.len()), (Some(0), 0));
+        let bvh = Bvh::build(&[ball([1.0; 3], 2.0); 100], Shape { bundle: 1, stack_limit: 64 }, identity);
+        let mut found = bvh.giants.clone();
+        walk(&bvh, bvh.root, &mut found);
+        assert_eq!(found, [0]);
+    }
+
+    #[test]
+    fn a_floor_and_a_dome_stay_out_of_the_tree() {
+        let mut spheres: Vec<Sphere> = (0..20).map(|step| ball([step as f32, 0.0, 0.0], 0.5)).collect();
+        spheres.insert(3, ball([0.0; 3], 1e6));
+        spheres.push(ball([0.0, -1000.0, 0.0], 1000.0));
+        let bvh = Bvh::build(&spheres, Shape { bundle: 1, stack_limit: 64 }, identity::<Slots<4>>);
+        assert_eq!(bvh.giants, [3, 21]);
     }
 }

@@ -1,18 +1,14 @@
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
-use super::bvh::{self, Link, Node};
 use super::sphere::Sphere;
 
-/// Everything a ray can meet, ready to trace. It never changes, so it is shared and sent once.
+/// Everything a ray can meet. It never changes, so it is shared and sent once.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct World {
     /// In the scene file's order.
     #[serde(with = "pod_bytes")]
     pub(crate) spheres: Vec<Sphere>,
-    #[serde(with = "pod_bytes")]
-    pub(crate) nodes: Vec<Node>,
-    pub(crate) root: Link,
     /// Indices of the spheres that emit.
     pub(crate) lights: Vec<u32>,
     pub(crate) sky: Sky,
@@ -38,13 +34,12 @@ impl Sky {
 impl World {
     pub(crate) fn new(mut spheres: Vec<Sphere>, sky: Sky) -> Self {
         spheres.shrink_to_fit();
-        let (root, nodes) = bvh::build(&spheres);
         let lights =
             (0..).zip(&spheres).filter(|(_, sphere)| sphere.emits()).map(|(index, _)| index).collect();
         let mut hash = Xxh3::new();
         hash.update(bytemuck::cast_slice(&spheres));
         hash.update(bytemuck::cast_slice(&[sky.horizon, sky.zenith]));
-        Self { spheres, nodes, root, lights, sky, fingerprint: hash.digest() }
+        Self { spheres, lights, sky, fingerprint: hash.digest() }
     }
 }
 

@@ -3,6 +3,7 @@
 mod catalog;
 mod drivers;
 #[cfg_attr(unix, path = "os/unix.rs")]
+#[cfg_attr(windows, path = "os/windows.rs")]
 #[expect(unsafe_code)]
 mod os;
 mod output;

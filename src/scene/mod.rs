@@ -66,9 +66,7 @@ impl Scene {
 impl Description {
     fn add(&mut self, sphere: Sphere) -> Result<(), String> {
         sphere.validate()?;
-        if self.spheres.len() == MAX_SPHERES {
-            return Err(format!("more than the limit of {MAX_SPHERES} spheres"));
-        }
+        sphere::check_count(self.spheres.len() + 1)?;
         self.spheres.push(sphere);
         Ok(())
     }

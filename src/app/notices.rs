@@ -44,7 +44,7 @@ impl Notices {
         if self.0.is_empty() && problem.is_none() {
             return;
         }
-        let (palette, width) = (Palette::of(ui), (stage.width() - 100.0).min(520.0));
+        let (palette, width) = (Palette::of(ui), (stage.width() - 100.0).clamp(100.0, 520.0));
         let area = Area::new(Id::unique("notices")).order(Order::Foreground).pivot(Align2::CENTER_BOTTOM);
         area.fixed_pos(stage.center_bottom() - vec2(0.0, 44.0)).show(ui.ctx(), |ui| {
             if let Some(problem) = problem {

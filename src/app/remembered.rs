@@ -77,7 +77,7 @@ impl Remembered {
     }
 
     pub(super) fn side_width(&self) -> f32 {
-        sane(self.side_panel, 0.0, 2000.0)
+        sane(self.side_panel, 0.0, self.window_size()[0] * 0.6)
     }
 
     pub(super) fn pane_count(&self) -> usize {

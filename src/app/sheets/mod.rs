@@ -39,7 +39,7 @@ impl Sheets {
             let window = Window::new("Pixel trace").open(&mut is_open).pivot(Align2::CENTER_BOTTOM);
             let window = window
                 .default_pos(stage.center_bottom() - vec2(0.0, 34.0))
-                .default_width(stage.width().min(760.0) - 40.0);
+                .default_width(stage.width().min(900.0) - 40.0);
             window.default_height(stage.height() * 0.28).show(ui.ctx(), |ui| trace::show(ui, &traced));
             shared.inspection.selected = shared.inspection.selected.filter(|_| is_open);
         }

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 
-use crate::support::{Finished, Sandbox};
+use crate::support::{Finished, Pocl, Sandbox};
 
 fn render_in_4_gb(sandbox: &Sandbox, arguments: &str) -> Finished {
     sandbox.shell(&format!("ulimit -v 4000000; raydiff render --device cpu -o out.png {arguments}"))
@@ -53,6 +53,41 @@ fn too_many_spheres_are_refused_before_any_is_read() {
     sandbox.write("many.scn", "size 99999999999\nsphere 1");
     for file in ["many.csv", "many.scn"] {
         render_in_4_gb(&sandbox, file).expect_refusal(&[file, "limit of 33554432 spheres"]);
+    }
+}
+
+#[test]
+fn oversized_kernels_includes_and_buffers_are_refused() {
+    let Some(sandbox) = Sandbox::with(&[Pocl]) else { return };
+    let refused = |file: &str, parts: &[&str]| {
+        let render = format!("ulimit -v 4000000; raydiff render {file} --device pocl --size 8x8 -o out.png");
+        sandbox.shell(&render).expect_refusal(parts);
+    };
+    for file in ["large.cl", "large.bin"] {
+        File::create(sandbox.path(file)).unwrap().set_len(100 << 30).unwrap();
+    }
+    refused("large.cl", &["limit of 16 MiB"]);
+
+    for depth in 0..70 {
+        sandbox.write(&format!("deep{depth}.cl"), format!("#include \"deep{}.cl\"", depth + 1));
+        // Each level doubles the text.
+        sandbox.write(&format!("wide{depth}.cl"), format!("#include \"wide{}.cl\"\n", depth + 1).repeat(2));
+    }
+    sandbox.write("wide40.cl", "int x;\n".repeat(1000));
+    refused("deep0.cl", &["limit of 64"]);
+    refused("wide0.cl", &["limit of 16 MiB"]);
+
+    sandbox.write(
+        "copy.cl",
+        "__kernel void copy(__global float *out, __global const float *data) { *out = *data; }",
+    );
+    for (buffer, limit) in [
+        ("{ count = 99999999999 }", "1073741824"),
+        ("{ count = 999999999 }", "limit"),
+        ("{ file = 'large.bin' }", "limit of 1024 MiB"),
+    ] {
+        sandbox.write("copy.launch.toml", format!("args.data = {buffer}"));
+        refused("copy.cl", &[limit]);
     }
 }
 

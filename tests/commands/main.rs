@@ -9,6 +9,7 @@ mod faulty_drivers;
 mod interface;
 mod known_answers;
 mod limits;
+mod project;
 mod saving;
 mod scenes;
 #[path = "../support/mod.rs"]

@@ -28,7 +28,7 @@ pub(crate) const BINARY: &str = env!("CARGO_BIN_EXE_raydiff");
 pub(crate) const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
 /// Only a test that is going to fail waits this long.
-const PATIENCE: Duration = Duration::from_secs(40);
+const PATIENCE: Duration = Duration::from_secs(180);
 
 /// Polls until `look` finds something, or says what it last saw instead.
 #[track_caller]

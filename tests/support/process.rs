@@ -90,7 +90,7 @@ pub(crate) fn signal(process: u32, signal: libc::c_int) {
     unsafe { libc::kill(process as libc::pid_t, signal) };
 }
 
-/// A process that has ended and not been waited for has no command line.
+/// A process that has ended and not been waited for is a zombie.
 pub(crate) fn is_running(process: u32) -> bool {
-    fs::read(format!("/proc/{process}/cmdline")).is_ok_and(|line| !line.is_empty())
+    fs::read_to_string(format!("/proc/{process}/status")).is_ok_and(|status| !status.contains("(zombie)"))
 }

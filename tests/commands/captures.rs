@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use crate::support::{Exr, Pocl, Sandbox, assert_contains};
+use crate::support::{Exr, Pocl, ROOT, Sandbox, assert_contains};
 
 const SETTINGS: &str = "--size 30x20 --spp 3 --depth 4 --seed 9 --camera 8,3,5,0,0.5,0";
 
@@ -113,4 +113,11 @@ fn damaged_and_newer_captures_are_refused_with_the_cause() {
         sandbox.write("edited.exr", bytes);
         refused("not a readable OpenEXR file");
     }
+}
+
+#[test]
+fn the_cpu_path_draws_the_recording_from_nvidia_bit_for_bit() {
+    let recording = Exr::read(format!("{ROOT}/assets/captures/nvidia.exr").as_ref());
+    assert_eq!(recording.record("device")["platform"], "NVIDIA CUDA");
+    assert!(Sandbox::new().render("sample.exr --device cpu").has_same_bits(&recording));
 }

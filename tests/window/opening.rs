@@ -65,3 +65,13 @@ fn a_capture_gets_a_pane_and_the_live_devices_adopt_its_settings() {
     window.expect("recording: identical at 6 spp");
     window.quit();
 }
+
+#[test]
+fn the_recording_from_nvidia_is_one_click_away() {
+    let sandbox = Sandbox::new();
+    let Some(window) = sandbox.open_window(&format!("{SMALL} -d cpu")) else { return };
+    window.click("Compare with a recorded NVIDIA GPU");
+    window.expect("Recording, not live: NVIDIA");
+    window.expect("NVIDIA recording: identical");
+    window.quit();
+}

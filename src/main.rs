@@ -4,6 +4,7 @@
 mod app;
 mod bench;
 mod capture;
+mod check;
 mod cli;
 mod compare;
 mod cpu;

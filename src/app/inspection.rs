@@ -10,7 +10,7 @@ use super::measuring::{Measured, Measurements};
 use super::session::Session;
 use super::stage::Lens;
 use crate::compare::{DifferenceKind, DifferenceView, PixelTrace};
-use crate::job::Failure;
+use crate::job::{Failure, Job, Picture};
 use crate::lineup::{LaneId, Pair};
 
 pub(super) const FLIP_KEY: Key = Key::F;
@@ -38,6 +38,8 @@ pub(super) struct Inspection {
     /// The lane whose heat map is shown, and that the keys search.
     pub(super) picked: Option<LaneId>,
     pub(super) selected: Option<[u32; 2]>,
+    /// A finding's pixels, to lay over this job's pictures.
+    pub(super) highlight: Option<(Arc<Job>, Arc<Picture>)>,
     /// Of the selected pixel, while it differs.
     pub(super) trace: Option<Traced>,
     tracer: Cached<(Pair, [u32; 2]), Outcome>,
@@ -65,6 +67,7 @@ impl Inspection {
             lens: Lens::default(),
             picked: None,
             selected: None,
+            highlight: None,
             trace: None,
             tracer: Cached::default(),
         }
@@ -84,7 +87,7 @@ impl Inspection {
     }
 
     pub(super) fn let_go(&mut self) {
-        (self.selected, self.lens) = (None, Lens::default());
+        (self.selected, self.highlight, self.lens) = (None, None, Lens::default());
     }
 
     pub(super) fn update(&mut self, ctx: &Context, session: &Session, measurements: &Measurements) {

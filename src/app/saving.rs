@@ -120,6 +120,7 @@ impl App {
             reference,
             self.inspection.tolerance,
         );
+        results.findings = self.side.full_report();
         results.trace = self
             .inspection
             .trace

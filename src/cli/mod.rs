@@ -1,6 +1,7 @@
 //! The command line. The commands need no display.
 
 mod bench;
+mod check;
 mod compare;
 mod completions;
 mod devices;
@@ -28,7 +29,7 @@ pub(crate) struct Arguments {
 
 const AFTER_HELP: &str = "With no command, raydiff opens its window, with a pane for each --device.
 
-Exit status: 0 nothing differs or is wrong; 1 a difference, or a compared device failed; 2 nothing could be done.";
+Exit status: 0 nothing differs or is wrong; 1 a difference, a warning or error finding, or a compared device failed; 2 nothing could be done.";
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
@@ -38,6 +39,8 @@ pub(crate) enum Command {
     Render(render::Render),
     /// Draw on several devices and measure each against the first
     Compare(compare::Compare),
+    /// Say what is wrong with a kernel, or would be on another vendor's device
+    Check(check::Check),
     /// Time the devices, one at a time
     Bench(bench::Bench),
     /// Copy the example kernels and the tracer's shaders into a folder
@@ -81,6 +84,7 @@ impl Command {
             Self::Devices(command) => command.run(),
             Self::Render(command) => command.run(),
             Self::Compare(command) => command.run(),
+            Self::Check(command) => command.run(),
             Self::Bench(command) => command.run(),
             Self::Examples(command) => command.run(),
             Self::Completions(command) => command.run(),

@@ -84,3 +84,26 @@ pub(super) fn tell_output(device: &Device, document: &Document, status: &Status)
         }
     }
 }
+
+/// What long work is busy with, until this is dropped.
+pub(super) struct Activity {
+    spinner: ProgressBar,
+    last_line: parking_lot::Mutex<Instant>,
+}
+
+impl Activity {
+    pub(super) fn start() -> Self {
+        let spinner = ProgressBar::new_spinner().with_finish(indicatif::ProgressFinish::AndClear);
+        spinner.enable_steady_tick(Duration::from_millis(120));
+        Self { spinner, last_line: Instant::now().into() }
+    }
+
+    pub(super) fn tell(&self, device: &Device, activity: &str) {
+        let (text, mut last_line) = (format!("{}: {activity}", device.label()), self.last_line.lock());
+        self.spinner.set_message(printable(&text));
+        if !io::stderr().is_terminal() && last_line.elapsed() >= PLAIN_INTERVAL {
+            tell(&text);
+            *last_line = Instant::now();
+        }
+    }
+}

@@ -41,8 +41,6 @@ impl Mark {
 #[derive(Debug)]
 pub(crate) struct Comparison {
     pub(crate) size: Size,
-    /// In 8-bit levels. With none, any differing bit counts.
-    pub(crate) tolerance: Option<f32>,
     /// Floats are compared where both sides have them, otherwise 8-bit values.
     pub(crate) compares_floats: bool,
     pub(crate) marks: Vec<Mark>,
@@ -90,7 +88,7 @@ pub(crate) fn ulps(a: f32, b: f32) -> Option<u32> {
 }
 
 impl Comparison {
-    /// The pictures must be of one size.
+    /// The pictures must be of one size. `tolerance` is in 8-bit levels; with none, any differing bit counts.
     pub(crate) fn of(reference: &Picture, other: &Picture, tolerance: Option<f32>) -> Self {
         assert_eq!(reference.size, other.size);
         let compares_floats = reference.has_floats() && other.has_floats();
@@ -121,7 +119,7 @@ impl Comparison {
         let tables = tables
             .filter_map(|(reference, other)| TableDifference::of(reference, other, tolerance))
             .collect();
-        Self { size: reference.size, tolerance, compares_floats, marks, totals, tables }
+        Self { size: reference.size, compares_floats, marks, totals, tables }
     }
 
     pub(crate) fn agrees(&self) -> bool {

@@ -55,7 +55,7 @@ impl KernelFile {
             options::include_folders(&options).iter().map(|folder| home.join(folder)).collect();
         let source = Source::load(path, &folders)?;
         let sizing = Sizing::of(&Syntax::of(&source, &options), &launch);
-        let kernel = Arc::new(Kernel { source, launch, conditions: Conditions::default() });
+        let kernel = Arc::new(Kernel { source, launch, conditions: Conditions::default(), stand_in: None });
         let file = Self { path: path.to_owned(), kernel, saved, sizing, options };
         file.apply_changes(None, &mut Settings::new(crate::scene::Camera::looking([0.0; 3], [1.0; 3], 1.0)))?;
         Ok(file)

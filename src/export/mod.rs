@@ -10,6 +10,7 @@ use std::sync::Arc;
 pub(crate) use report::trace_table;
 
 use crate::capture::{Capture, Record};
+use crate::check::Report;
 use crate::compare::{Comparison, PixelTrace};
 use crate::device::Device;
 use crate::document::Document;
@@ -26,6 +27,8 @@ pub(crate) struct Results {
     /// An index into `entries`.
     pub(crate) reference: usize,
     pub(crate) tolerance: Option<f32>,
+    /// Those of the full check, where one has been run.
+    pub(crate) findings: Option<Arc<Report>>,
     /// With the labels of its two devices.
     pub(crate) trace: Option<(PixelTrace, [String; 2])>,
 }
@@ -53,7 +56,15 @@ impl Results {
             comparison: None,
         };
         let entries = lanes.iter().map(entry).collect();
-        Self { document: document.clone(), job: Arc::clone(job), entries, reference, tolerance, trace: None }
+        Self {
+            document: document.clone(),
+            job: Arc::clone(job),
+            entries,
+            reference,
+            tolerance,
+            findings: None,
+            trace: None,
+        }
     }
 
     pub(crate) fn compared(mut self) -> Self {

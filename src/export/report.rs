@@ -1,6 +1,7 @@
 //! A Markdown report for a forum post or a driver bug.
 
 use super::{Results, timing_line};
+use crate::check::{Evidence, Report};
 use crate::compare::PixelTrace;
 use crate::files::printable;
 use crate::job::Settings;
@@ -27,6 +28,19 @@ impl Results {
             (env!("CARGO_PKG_VERSION"), [std::env::consts::OS, std::env::consts::ARCH].join(" "));
         parts.push(format!("To reproduce (raydiff {version} on {}):", inline(&system)));
         parts.push(block("sh", &self.command()));
+        let lanes = self.entries.iter().filter(|entry| entry.device.info().is_some());
+        let quick = || {
+            Report::of(
+                &self.job,
+                &Vec::from_iter(
+                    lanes.map(|entry| Evidence::of_lane(&self.job, &entry.device, &entry.status)),
+                ),
+            )
+        };
+        let findings = self.findings.as_deref().cloned().unwrap_or_else(quick);
+        if !findings.findings.is_empty() {
+            parts.extend(["### Findings".into(), block("text", &findings.to_string())]);
+        }
         if let Some(plan) = self.entries.iter().find_map(|entry| entry.status.plan.as_ref()) {
             parts.extend(["### What raydiff passed".into(), block("text", &plan.to_string())]);
         }

@@ -27,6 +27,8 @@ pub(crate) struct Kernel {
     pub(crate) source: Source,
     pub(crate) launch: LaunchFile,
     pub(crate) conditions: Conditions,
+    /// Text for the compiler in place of the source's, where a check has added to it. The launch is still guessed from the source.
+    pub(crate) stand_in: Option<String>,
 }
 
 /// What a correct kernel's picture does not depend on. The checks vary these.
@@ -43,7 +45,9 @@ pub(crate) struct Conditions {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) enum Watch {
-    Everything,
-    FirstAndLastGroup,
+pub(crate) struct Watch {
+    /// Otherwise for races. Stray accesses and divergent barriers are always reported.
+    pub(crate) is_for_uninitialised: bool,
+    /// Only the first and the last work-group run.
+    pub(crate) is_partial: bool,
 }

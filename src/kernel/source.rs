@@ -81,6 +81,12 @@ impl Source {
         Some(Place { file: self.files[file as usize].clone(), line, text })
     }
 
+    /// With lines in front that belong to no file.
+    pub(crate) fn with_prelude(&self, prelude: &str) -> Self {
+        let origins = prelude.lines().map(|_| (0, 1)).chain(self.origins.iter().copied()).collect();
+        Self { text: format!("{prelude}\n{}", self.text), origins, ..self.clone() }
+    }
+
     /// The main file's path.
     pub(crate) fn name(&self) -> &str {
         self.files.first().map_or("", String::as_str)

@@ -45,12 +45,11 @@ impl OpenClRenderer {
 
     /// Oclgrind reads its options when a context is made, so this starts afresh.
     fn watch(&mut self, watch: Watch) -> Result<(), Failure> {
-        let quick = if watch == Watch::FirstAndLastGroup { "1" } else { "0" };
-        for (name, value) in
-            [("DATA_RACES", "1"), ("UNINITIALIZED", "1"), ("QUICK", quick), ("MAX_ERRORS", "150")]
-        {
-            api::set_oclgrind_option(name, value);
-        }
+        let switch = |is_on| if is_on { "1" } else { "0" };
+        api::set_oclgrind_option("DATA_RACES", switch(!watch.is_for_uninitialised));
+        api::set_oclgrind_option("UNINITIALIZED", switch(watch.is_for_uninitialised));
+        api::set_oclgrind_option("QUICK", switch(watch.is_partial));
+        api::set_oclgrind_option("MAX_ERRORS", "150");
         *self = Self { watch: Some(watch), ..Self::open(self.indices[0], self.indices[1])? };
         Ok(())
     }

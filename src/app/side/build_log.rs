@@ -86,13 +86,16 @@ impl BuildLog {
     }
 }
 
-fn show_entry(ui: &mut Ui, LogEntry { level, message, place }: &LogEntry) {
-    let palette = Palette::of(ui);
-    let color = match level {
-        Level::Error => palette.bad,
-        Level::Warning => palette.warning,
+pub(super) fn level_color(ui: &Ui, level: Level) -> egui::Color32 {
+    match level {
+        Level::Error => Palette::of(ui).bad,
+        Level::Warning => Palette::of(ui).warning,
         Level::Note => ui.visuals().weak_text_color(),
-    };
+    }
+}
+
+fn show_entry(ui: &mut Ui, LogEntry { level, message, place }: &LogEntry) {
+    let color = level_color(ui, *level);
     ui.label(RichText::new(printable(&format!("{level}: {message}"))).color(color));
     place.iter().for_each(|place| show_place(ui, place));
 }

@@ -4,6 +4,7 @@ mod argument;
 mod benchmark;
 mod build_log;
 mod differences;
+mod findings;
 mod histogram;
 mod launch;
 mod timing;
@@ -19,10 +20,16 @@ pub(super) struct SidePanel {
     differences: differences::Differences,
     build_log: build_log::BuildLog,
     benchmark: benchmark::Benchmark,
+    findings: findings::Findings,
 }
 
 impl SidePanel {
+    pub(super) fn full_report(&self) -> Option<std::sync::Arc<crate::check::Report>> {
+        self.findings.full_report()
+    }
+
     pub(super) fn show(&mut self, ui: &mut Ui, shared: &mut Shared<'_>) {
+        self.findings.forget_outdated(shared);
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             ui.set_max_width(ui.available_width() - 12.0);
             problems(ui, shared);
@@ -34,6 +41,9 @@ impl SidePanel {
                 .any(|lane| lane.status().failure.is_some_and(|failure| failure.stage == Stage::Build));
             if has_failed {
                 section(ui, "Build log", |ui| self.build_log.show(ui, shared));
+            }
+            if shared.session.document.kernel().is_some() {
+                section(ui, "Findings", |ui| self.findings.show(ui, shared));
             }
             section(ui, "Differences", |ui| self.differences.show(ui, shared));
             if shared.session.document.kernel().is_some() {
@@ -47,7 +57,7 @@ impl SidePanel {
                 section(ui, "Build log", |ui| self.build_log.show(ui, shared));
             }
         });
-        shared.session.is_resting = self.benchmark.is_running();
+        shared.session.is_resting = self.benchmark.is_running() || self.findings.is_running();
     }
 }
 

@@ -24,6 +24,7 @@ const LEGIBLE: f32 = 38.0;
 pub(super) struct Canvas {
     own: Screen,
     reference: Screen,
+    highlight: Screen,
     difference: Cached<(Same<Measured>, DifferenceView), Arc<Picture>>,
 }
 
@@ -74,6 +75,9 @@ impl Canvas {
                 tag(ui, area, Align2::LEFT_TOP, &format!("Difference from {reference_name}"));
             }
             _ => paint(&mut self.own, &painter, &frame.picture),
+        }
+        if let Some((_, mask)) = &inspection.highlight {
+            self.highlight.paint(&painter, mask, 0.0, placement.rect);
         }
         if shared.session.is_old(&frame) {
             painter.rect_filled(area, 0.0, Color32::from_black_alpha(90));
@@ -146,7 +150,7 @@ fn cells(
         [painter.clip_rect().min, painter.clip_rect().max].map(|corner| placement.nearest(corner));
     let is_roomy = placement.scale() >= ROOMY;
     let font =
-        FontId::monospace((placement.scale() / if is_roomy { 8.4 } else { 4.4 }).clamp(9.0, 15.0).round());
+        FontId::monospace((placement.scale() / if is_roomy { 9.2 } else { 4.4 }).clamp(9.0, 15.0).round());
     for pixel in (first[1]..=last[1]).flat_map(|y| (first[0]..=last[0]).map(move |x| [x, y])) {
         let (Some(index), cell) = (shown.size.index_of(pixel), placement.cell(pixel)) else { continue };
         let (fill, texts) = (widgets::color(shown.pixels[index]), texts(index, is_roomy));

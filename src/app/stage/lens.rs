@@ -5,7 +5,7 @@ use egui::{Pos2, Rect, Vec2, vec2};
 use crate::job::Size;
 
 /// In points for one pixel. At this size a pixel has room for its floats.
-pub(super) const ROOMY: f32 = 84.0;
+pub(super) const ROOMY: f32 = 88.0;
 const LARGEST: f32 = 220.0;
 
 #[derive(Clone, Copy, Debug)]

@@ -24,7 +24,7 @@ impl<'a> Binder<'a> {
         let mut argument = Argument {
             parameter: parameter.clone(),
             layout: layout.clone(),
-            declared_bytes: layout.bytes,
+            declared: layout.clone(),
             count: 1,
             contents: Contents::Nothing,
             channel: None,
@@ -306,12 +306,12 @@ impl<'a> Binder<'a> {
         } else {
             spec.count.unwrap_or(argument.count)
         };
-        if argument.parameter.passing == Passing::Value && argument.bytes() != argument.declared_bytes {
+        if argument.parameter.passing == Passing::Value && argument.bytes() != argument.declared.bytes {
             return Err(format!(
                 "the launch file gives {} bytes for `{}`, which takes {}",
                 argument.bytes(),
                 argument.parameter,
-                argument.declared_bytes
+                argument.declared.bytes
             ));
         }
         Ok(())
@@ -337,7 +337,7 @@ impl<'a> Binder<'a> {
         });
         let length = |buffer: &Argument| match buffer.has_scene() {
             true => Field::of(Meaning::SphereCount),
-            false => Field::fixed(vec![(buffer.bytes() / buffer.declared_bytes.max(1)) as f64]),
+            false => Field::fixed(vec![(buffer.bytes() / buffer.declared.bytes.max(1)) as f64]),
         };
         if !names::is_among(name, COUNT_WORDS) {
             let is_counted = |buffer: &&Argument| {

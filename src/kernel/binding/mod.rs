@@ -111,10 +111,6 @@ impl Question<'_> {
 }
 
 impl Binder<'_> {
-    fn items(&self) -> usize {
-        self.global.iter().fold(1, |items, side| side.saturating_mul(items))
-    }
-
     /// 1 where the kernel divides by its frame counter, or takes one from it.
     fn first_frame(&self, arguments: &[Argument]) -> u32 {
         let counters = arguments

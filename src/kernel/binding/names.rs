@@ -153,7 +153,7 @@ fn material_of(name: &str) -> Option<usize> {
 
 pub(super) fn names_materials(enumerators: &[(String, i64)]) -> bool {
     enumerators.iter().filter(|(name, _)| material_of(name).is_some()).count()
-        >= enumerators.len().min(2).max(1)
+        >= enumerators.len().clamp(1, 2)
 }
 
 /// The source's numbers for diffuse, metal, glass and a lamp. What it lacks is drawn diffuse.

@@ -9,8 +9,12 @@ const PICTURE_WORDS: &str =
     "pixel image img frame screen canvas picture rgb bitmap tex display fb color colour film";
 const OUTPUT_WORDS: &str = "out dst dest res target accum sum";
 
+pub(super) fn is_named_as_picture(name: &str) -> bool {
+    names::mentions(name, PICTURE_WORDS)
+}
+
 pub(super) fn is_named_as_output(name: &str) -> bool {
-    names::mentions(name, PICTURE_WORDS) || names::mentions(name, OUTPUT_WORDS)
+    is_named_as_picture(name) || names::mentions(name, OUTPUT_WORDS)
 }
 
 impl Binder<'_> {
@@ -34,7 +38,7 @@ impl Binder<'_> {
                 !is_aside,
                 is_named_as_output(name),
                 !argument.is_read,
-                argument.channel.is_some() || names::mentions(name, PICTURE_WORDS),
+                argument.channel.is_some() || is_named_as_picture(name),
                 is_final,
             )
         };
@@ -64,14 +68,12 @@ impl Binder<'_> {
             && !is_image
         {
             let as_declared =
-                self.question.pixels() * channels * shown.declared_bytes.max(shown.layout.bytes);
+                self.question.pixels() * channels * shown.declared.bytes.max(shown.layout.bytes);
             shown.count = as_declared / shown.layout.bytes.max(1);
         }
         let name = &shown.parameter.name;
         let is_color = match (shown.layout.lanes() * channels, scalar) {
-            (1, Scalar::Int | Scalar::Uint) => {
-                self.habits.packs_pixels(&writes) || names::mentions(name, PICTURE_WORDS)
-            }
+            (1, Scalar::Int | Scalar::Uint) => self.habits.packs_pixels(&writes) || is_named_as_picture(name),
             (1, Scalar::Uchar | Scalar::Char) => true,
             (lanes, _) => (3..=4).contains(&lanes),
         };

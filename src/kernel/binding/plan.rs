@@ -70,8 +70,8 @@ pub(crate) struct Argument {
     pub(crate) parameter: Parameter,
     /// Of one item. The launch file's `type` replaces the argument's own.
     pub(crate) layout: Layout,
-    /// The size of the argument's own type.
-    pub(crate) declared_bytes: usize,
+    /// Of the argument's own type.
+    pub(crate) declared: Layout,
     pub(crate) count: usize,
     pub(crate) contents: Contents,
     /// For images.
@@ -244,6 +244,22 @@ impl Argument {
 impl Plan {
     pub(crate) fn shown(&self) -> &Argument {
         &self.arguments[self.output.argument]
+    }
+
+    /// Whether it makes a picture, rather than numbers that raydiff lays out as one.
+    pub(crate) fn draws(&self) -> bool {
+        self.global.len() > 1
+            || self.shown().channel.is_some()
+            || self.arguments.iter().any(|argument| argument.has(Meaning::Width))
+            || super::output::is_named_as_picture(&self.shown().parameter.name)
+    }
+
+    /// The pixel of the work-item with this global id, if there is one item to a pixel.
+    pub(crate) fn pixel_of(&self, [x, y]: [usize; 2]) -> Option<usize> {
+        let [width, height] = self.size.map(|side| side as usize);
+        let [x, y] = if self.global.len() == 1 { [x % width, x / width] } else { [x, y] };
+        (x < width && y < height)
+            .then(|| x + width * if self.output.rows == Rows::Top { y } else { height - 1 - y })
     }
 
     pub(crate) fn uses_camera(&self) -> bool {

@@ -15,8 +15,8 @@ pub(crate) enum Sizing {
     /// The source's own figures: any other size would not fit its indices.
     Written([u32; 2]),
     Given([u32; 2]),
-    /// A guess that suits it better than the usual size.
-    Suggested([u32; 2]),
+    /// Any square will do.
+    Square,
     Free,
 }
 
@@ -74,13 +74,9 @@ pub(crate) fn supplied_macros(syntax: &Syntax, [width, height]: [u32; 2], sphere
 
 impl Sizing {
     pub(crate) fn of(syntax: &Syntax, launch: &LaunchFile) -> Self {
-        let kernels: Vec<&str> = syntax
-            .functions()
-            .into_iter()
-            .filter(|function| function.is_kernel())
-            .map(|kernel| kernel.name)
-            .collect();
-        let function = choose_entry(syntax, launch, &kernels).ok().and_then(|entry| syntax.function(entry));
+        let function = choose_entry(syntax, launch, &syntax.kernel_names())
+            .ok()
+            .and_then(|entry| syntax.function(entry));
         let habits = Habits::of(function);
         let parameters = function.map(Function::parameters).unwrap_or_default();
         let is_told = |meaning| {
@@ -97,16 +93,17 @@ impl Sizing {
             (_, Some(size), _) => Self::Given(size),
             (_, _, Some(&[items])) => Self::Given(squarest(items)),
             (_, _, Some(&[width, height, ..])) => Self::Given([width, height]),
-            (Some(size), ..) => Self::Suggested(size),
+            (Some(size), ..) => Self::Given(size),
             _ if is_told(Meaning::Height) && !habits.uses_groups() => Self::Free,
-            _ if is_told(Meaning::Width) => Self::Suggested(SQUARE),
-            _ => written().map_or(Self::Suggested(SQUARE), Self::Given),
+            _ if is_told(Meaning::Width) => Self::Square,
+            _ => written().map_or(Self::Square, Self::Given),
         }
     }
 
     pub(crate) fn size(self) -> Option<[u32; 2]> {
         match self {
-            Self::Written(size) | Self::Given(size) | Self::Suggested(size) => Some(size),
+            Self::Written(size) | Self::Given(size) => Some(size),
+            Self::Square => Some(SQUARE),
             Self::Free => None,
         }
     }

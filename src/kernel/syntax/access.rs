@@ -1,6 +1,6 @@
 //! What a kernel does with a buffer or an image, followed through aliases and calls.
 
-use super::{Function, Node, Type};
+use super::{Function, Node};
 
 const MAX_CALL_DEPTH: usize = 5;
 const MAX_ACCESSES: usize = 400;
@@ -17,6 +17,11 @@ pub(crate) struct Access<'a> {
 }
 
 impl Access<'_> {
+    /// Whether it goes by the global id, rather than only by the work-group's.
+    pub(crate) fn is_for_each_item(&self) -> bool {
+        self.index.iter().any(|node| node.callee() == Some("get_global_id"))
+    }
+
     /// Whether each work-item has its own place in the buffer.
     pub(crate) fn is_per_item(&self) -> bool {
         self.index.iter().any(|node| {
@@ -102,7 +107,7 @@ impl<'a> Search<'a, '_> {
             }
             _ if is_dereferenced => found.push(Access { writes: parent.is("update_expression"), ..plain }),
             "init_declarator" if parent.field("value") == Some(node) => {
-                deeper(&plain.index).follow(parent.declared(Type::Unknown).0, found);
+                deeper(&plain.index).follow(parent.declared_name(), found);
             }
             "assignment_expression" if !is_target => {
                 let alias = parent.field("left").map(Node::text).filter(|alias| *alias != name.text());

@@ -1,7 +1,7 @@
 //! Functions, and what they reach.
 
 use super::mask::KERNEL;
-use super::{Node, Syntax, Type, Variable};
+use super::{Node, Syntax, Variable};
 
 /// How many variables deep a value is followed back.
 const MAX_STEPS_BACK: usize = 6;
@@ -16,9 +16,15 @@ impl Syntax {
     pub(crate) fn functions(&self) -> Vec<Function<'_>> {
         let definitions = self.root().children().into_iter().filter(|node| node.is("function_definition"));
         definitions
-            .filter_map(|node| {
-                Some(Function { name: node.field("declarator")?.declared(Type::Unknown).0, node })
-            })
+            .filter_map(|node| Some(Function { name: node.field("declarator")?.declared_name(), node }))
+            .collect()
+    }
+
+    pub(crate) fn kernel_names(&self) -> Vec<&str> {
+        self.functions()
+            .into_iter()
+            .filter(|function| function.is_kernel())
+            .map(|kernel| kernel.name)
             .collect()
     }
 
@@ -80,7 +86,7 @@ impl<'a> Function<'a> {
     /// What the variable `name` is initialised with or assigned.
     pub(crate) fn values_of(self, name: &str) -> Vec<Node<'a>> {
         let value = |node: Node<'a>| match node.kind() {
-            "init_declarator" => node.field("value").filter(|_| node.declared(Type::Unknown).0 == name),
+            "init_declarator" => node.field("value").filter(|_| node.declared_name() == name),
             "assignment_expression" => {
                 node.field("right").filter(|_| node.field("left").is_some_and(|left| left.text() == name))
             }

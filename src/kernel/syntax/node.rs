@@ -45,6 +45,10 @@ impl<'a> Node<'a> {
         self.raw.start_position().row as u32 + 1
     }
 
+    pub(crate) fn last_line(self) -> u32 {
+        self.raw.end_position().row as u32 + 1
+    }
+
     pub(crate) fn field(self, name: &str) -> Option<Self> {
         self.raw.child_by_field_name(name).map(|raw| self.at(raw))
     }

@@ -21,7 +21,6 @@ pub(crate) enum Type {
 pub(crate) struct Record {
     /// An anonymous member's name is empty.
     pub(crate) fields: Vec<(String, Type)>,
-    pub(crate) is_union: bool,
     /// Roughly: a device's compiler gives the exact figure where it matters.
     bytes: usize,
 }
@@ -82,7 +81,7 @@ impl<'a> Node<'a> {
                     body.children().into_iter().flat_map(|member| member.members(depth + 1)).collect();
                 let (sizes, is_union) = (fields.iter().map(|(_, kind)| kind.least_bytes()), tag == "union");
                 let bytes = sizes.fold(0, if is_union { usize::max } else { usize::saturating_add });
-                Type::Record(Arc::new(Record { fields, is_union, bytes }))
+                Type::Record(Arc::new(Record { fields, bytes }))
             }
             (Some(tag), _) => {
                 self.syntax.type_named(&format!("{tag} {}", self.field("name").map_or("", Node::text)))
@@ -137,6 +136,10 @@ impl<'a> Node<'a> {
             name = node.text();
         }
         (name, base)
+    }
+
+    pub(crate) fn declared_name(self) -> &'a str {
+        self.declared(Type::Unknown).0
     }
 
     /// What a declaration or a parameter declares; nothing for other nodes, and for prototypes.

@@ -27,8 +27,8 @@ impl Kernel {
     }
 
     fn parameter(&self, index: u32) -> Result<Parameter, Failure> {
-        // SAFETY: as in `parameters`.
         let info = |key| {
+            // SAFETY: as in `parameters`.
             Info::query("clGetKernelArgInfo", |capacity, value, size| unsafe {
                 ffi::clGetKernelArgInfo(self.0.raw, index, key, capacity, value, size)
             })

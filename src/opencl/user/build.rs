@@ -32,7 +32,12 @@ impl Built {
         kernel: &Kernel,
     ) -> Result<Self, Failure> {
         let (source, settings) = (&kernel.source, &job.settings);
-        let origin = (source.fingerprint(), settings.options.clone(), kernel.launch.kernel.clone());
+        let text = kernel.stand_in.as_ref().unwrap_or(&source.text);
+        let origin = (
+            xxhash_rust::xxh3::xxh3_64(text.as_bytes()),
+            settings.options.clone(),
+            kernel.launch.kernel.clone(),
+        );
         let options_for = |syntax: &Syntax| {
             let macros = kernel::supplied_macros(
                 syntax,
@@ -48,7 +53,7 @@ impl Built {
             Some(earlier) => earlier.syntax,
             None => Syntax::of(source, &settings.options),
         };
-        let program = Program::build(context, &source.text, &options_for(&syntax))?;
+        let program = Program::build(context, text, &options_for(&syntax))?;
         Self::inspect(context, kernel, &program, syntax, origin).map_err(|failure| Failure {
             build: failure.build.or_else(|| Some(Box::new(program.build.clone()))),
             ..failure
@@ -63,7 +68,7 @@ impl Built {
         origin: (u64, String, Option<String>),
     ) -> Result<Self, Failure> {
         // Intel's runtime fails rather than list no kernels.
-        let has_none = !syntax.functions().iter().any(|function| function.is_kernel());
+        let has_none = syntax.kernel_names().is_empty();
         let entries =
             program.kernel_names().or_else(|failure| if has_none { Ok(Vec::new()) } else { Err(failure) })?;
         let names: Vec<&str> = entries.iter().map(String::as_str).collect();

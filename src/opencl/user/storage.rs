@@ -43,7 +43,7 @@ impl Storage {
                 Self::Bare(context.upload(&bytes)?)
             }
             (Passing::Pointer(_), _) => {
-                let rows = 8 * plan.size[0] as usize * argument.declared_bytes;
+                let rows = 8 * plan.size[0] as usize * argument.declared.bytes;
                 let zone = rows.max(bytes.len()).next_multiple_of(GUARD_UNIT).clamp(GUARD_UNIT, MOST_GUARD);
                 let shift = context.limits.alignment_bytes.filter(|_| conditions.is_shifted).unwrap_or(0);
                 let (start, guard) = (zone + shift as usize, conditions.guard);

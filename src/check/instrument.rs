@@ -1,0 +1,124 @@
+//! A copy of the kernel that speaks up when NaN, or a number too large, is turned into an integer.
+//!
+//! Once that has happened, nothing in the buffer tells it from an honest value.
+
+use super::rules::is_address;
+use crate::kernel::syntax::{Function, Node, Syntax};
+use crate::kernel::{Plan, Scalar};
+
+const MARK: &str = "raydiff-alarm";
+
+/// A comparison is 1 for a scalar and -1 in each lane of a vector; `any` wants the top bit.
+const MACROS: &str = r#"
+#define RAYDIFF_ANY(test) any((test) | -(test))
+#define RAYDIFF_SAY(kind, line) printf("\nraydiff-alarm " #kind " " #line " %d %d\n", (int)get_global_id(0), (int)get_global_id(1))
+#define RAYDIFF_AS(number) ((__typeof__(raydiff_value))(number))
+#define RAYDIFF_WATCH(line, low, high) \
+    if (RAYDIFF_ANY(raydiff_value != raydiff_value)) RAYDIFF_SAY(0, line); \
+    else if (low < high && sizeof(raydiff_value) >= 4 && RAYDIFF_ANY(RAYDIFF_AS(1) / RAYDIFF_AS(2) != RAYDIFF_AS(0)) \
+        && RAYDIFF_ANY((raydiff_value < RAYDIFF_AS(low)) | (raydiff_value > RAYDIFF_AS(high)))) RAYDIFF_SAY(1, line);
+"#;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Alarm {
+    /// Otherwise the number was NaN.
+    pub(super) is_overflow: bool,
+    pub(super) line: u32,
+    pub(super) pixel: Option<usize>,
+}
+
+/// An expression, and the type that must be able to hold it; `None` where the conversion saturates.
+type Site<'a> = (Node<'a>, Option<Scalar>);
+
+fn sites<'a>(function: Function<'a>, node: Node<'a>) -> Vec<Site<'a>> {
+    let integer = |scalar: Option<Scalar>| scalar.filter(|scalar| !scalar.is_float());
+    let arguments = node.arguments();
+    let mut sites: Vec<Site<'a>> = match (node.kind(), node.callee()) {
+        (_, Some("clamp")) => Vec::from_iter(arguments.first().map(|value| (*value, None))),
+        (_, Some("write_imagef")) => Vec::from_iter(arguments.last().map(|value| (*value, None))),
+        (_, Some(name)) => {
+            let target =
+                name.strip_prefix("convert_").and_then(|rest| Scalar::named(rest.split('_').next()?));
+            let site = |scalar| Some((*arguments.first()?, Some(scalar).filter(|_| !name.contains("_sat"))));
+            Vec::from_iter(integer(target.map(|(scalar, _)| scalar)).and_then(site))
+        }
+        ("cast_expression", _) => {
+            let parts = node.field("value").map(Node::comma_parts).unwrap_or_default();
+            let target = integer(node.stated_type().and_then(|kind| kind.scalar()))
+                .filter(|_| !node.text().starts_with("(const bool"));
+            parts.into_iter().filter_map(|part| Some((part, Some(target?)))).collect()
+        }
+        // A `const` may be some array's length.
+        ("declaration", _) if !node.has_word("const") && !node.has_word("bool") => {
+            let variables = node.variables().into_iter().filter(|variable| !variable.is_constant());
+            variables
+                .filter_map(|variable| Some((variable.value?, Some(integer(variable.kind.scalar())?))))
+                .collect()
+        }
+        _ => Vec::new(),
+    };
+    sites.retain(|(value, _)| {
+        !value.is("initializer_list") && value.constant().is_none() && !is_address(function, *value)
+    });
+    sites
+}
+
+pub(super) fn watching_conversions(syntax: &Syntax, plan: &Plan) -> String {
+    let Some(entry) = syntax.function(&plan.entry) else { return syntax.preprocessed().into() };
+    let mut watched: Vec<Site<'_>> = Vec::new();
+    for function in entry.reach().into_iter().filter(|function| !function.has_errors()) {
+        watched.extend(function.node.all().flat_map(|node| sites(function, node)));
+    }
+    let shown = plan.shown();
+    let target =
+        Some(shown.layout.first_scalar()).filter(|scalar| !scalar.is_float() && !shown.layout.is_struct());
+    let stores = entry
+        .accesses(&shown.parameter.name)
+        .into_iter()
+        .filter(|access| access.writes && access.node.operator() == "=");
+    watched.extend(stores.filter_map(|store| Some((store.node.field("right")?, Some(target?)))));
+    watched.sort_by_key(|(value, _)| (value.bytes().start, value.bytes().end));
+    watched.dedup_by_key(|(value, _)| value.bytes());
+
+    // At one place, an inner expression closes first and an outer one opens first.
+    let mut insertions = Vec::new();
+    for (value, target) in watched {
+        let [low, high] = target.map_or([0.0; 2], |scalar| scalar.range());
+        let (span, margin) = (value.bytes(), if low < high { 0.999 } else { 0.0 });
+        let check = format!(
+            "); RAYDIFF_WATCH({}, {:?}f, {:?}f) raydiff_value; }})",
+            value.line(),
+            low - margin,
+            high + margin
+        );
+        insertions.push((span.start, -(span.len() as isize), "({ __auto_type raydiff_inner = (".to_owned()));
+        insertions.push((
+            span.end,
+            isize::MIN + span.len() as isize,
+            check.replacen(");", "); __auto_type raydiff_value = raydiff_inner;", 1),
+        ));
+    }
+    insertions.sort();
+    let (mut text, mut copied, mut depth) = (MACROS.to_owned(), 0, 0);
+    for (position, order, insertion) in insertions {
+        let opens = order > isize::MIN / 2;
+        // A variable is in scope within its own initialiser, so each level needs its own name.
+        depth += usize::from(opens);
+        text.extend([
+            &syntax.preprocessed()[copied..position],
+            &insertion.replace("raydiff_inner", &format!("raydiff_{depth}")),
+        ]);
+        (copied, depth) = (position, depth - usize::from(!opens));
+    }
+    text + &syntax.preprocessed()[copied..]
+}
+
+pub(super) fn alarms(printed: &str, plan: &Plan) -> Vec<Alarm> {
+    let alarm = |line: &str| {
+        let numbers: Vec<usize> =
+            line.strip_prefix(MARK)?.split_whitespace().map_while(|number| number.parse().ok()).collect();
+        let &[kind, line, x, y] = numbers.as_slice() else { return None };
+        Some(Alarm { is_overflow: kind == 1, line: line as u32, pixel: plan.pixel_of([x, y]) })
+    };
+    printed.lines().filter_map(alarm).collect()
+}

@@ -125,7 +125,7 @@ impl App {
             let watched = &document.program.source().watched;
             watched.iter().take(1).for_each(|path| {
                 self.notices
-                    .tell(format!("Saving {} or a file that it includes rebuilds it.", path.display()))
+                    .tell(format!("Saving {} or a file that it includes rebuilds it.", path.display()));
             });
         }
         self.session.set_document(document);
@@ -186,7 +186,7 @@ impl App {
                         .iter()
                         .filter(|note| !app.session.document.scene.notes.contains(note));
                     news.for_each(|note| {
-                        app.notices.tell(format!("{}: {note}", document.scene_source.name()))
+                        app.notices.tell(format!("{}: {note}", document.scene_source.name()));
                     });
                     app.session.set_document(document);
                 }

@@ -43,7 +43,7 @@ impl Capture {
         match &record {
             Some(record) if !record.has_floats => picture.floats = Vec::new(),
             Some(record) if record.tone != picture.tone => {
-                picture = Picture::toned(picture.size, picture.floats, |_| record.tone)
+                picture = Picture::toned(picture.size, picture.floats, |_| record.tone);
             }
             _ => {}
         }

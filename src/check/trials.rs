@@ -162,7 +162,7 @@ impl Bench<'_> {
         }
         if shown.channel.is_some_and(|channel| channel.suffix() == "f" && !channel.scalar().is_float()) {
             trials.as_floats = self.trial("drawing into floats", |kernel, _| {
-                kernel.launch.output.channel = Some(Channel::Float)
+                kernel.launch.output.channel = Some(Channel::Float);
             });
         }
         let strict = options::without(&self.job.settings.options, is_fast_math);
@@ -185,7 +185,7 @@ impl Bench<'_> {
         if role.is_lead {
             let text = instrument::watching_conversions(&Syntax::of(&self.kernel.source, &strict), &plan);
             let run = self.run("watching conversions", |kernel, settings| {
-                (kernel.stand_in, settings.options) = (Some(text), strict)
+                (kernel.stand_in, settings.options) = (Some(text), strict);
             });
             evidence.alarms = instrument::alarms(&run.output.printed, &plan);
             evidence.not_run.extend(run.picture.err().map(|failure| {

@@ -50,7 +50,7 @@ impl Check {
         let job = opened.document.job(opened.settings);
         let spinner = terminal::Activity::start();
         let mut report = Report::investigate(&job, devices, &AtomicBool::new(false), &|device, activity| {
-            spinner.tell(device, activity)
+            spinner.tell(device, activity);
         });
         drop(spinner);
         if named.is_empty() {

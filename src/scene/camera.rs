@@ -71,7 +71,7 @@ impl Camera {
         match self.projection {
             Projection::Fov(degrees) => within("`fov`", &[degrees], 0.001, 179.0)?,
             Projection::Orthographic(height) => {
-                within("`orthographic`", &[height], SMALLEST_LENGTH, LARGEST)?
+                within("`orthographic`", &[height], SMALLEST_LENGTH, LARGEST)?;
             }
         }
         if self.focus_distance() < f64::from(SMALLEST_LENGTH) {

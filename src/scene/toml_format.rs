@@ -65,7 +65,7 @@ fn read_sphere(table: Table<'_>, scene: &mut Description) -> Result<Sphere, Inpu
     match &mut material {
         Material::Diffuse => {}
         Material::Metal { roughness: value } => {
-            *value = roughness.take().map_or(Ok(*value), Value::number)?
+            *value = roughness.take().map_or(Ok(*value), Value::number)?;
         }
         Material::Glass { ior: value } => *value = ior.take().map_or(Ok(*value), Value::number)?,
     }
@@ -118,7 +118,7 @@ fn write_scene(out: &mut String, world: &World, camera: &Camera) -> std::fmt::Re
         match sphere.material() {
             Material::Diffuse => {}
             Material::Metal { roughness } => {
-                writeln!(out, "material = \"metal\"\nroughness = {roughness:?}")?
+                writeln!(out, "material = \"metal\"\nroughness = {roughness:?}")?;
             }
             Material::Glass { ior } => writeln!(out, "material = \"glass\"\nior = {ior:?}")?,
         }

@@ -13,10 +13,10 @@ pub(super) fn show(ui: &mut Ui, Traced { pixel: [x, y], labels, outcome }: &Trac
         None => {
             _ = ui.horizontal(|ui| {
                 (ui.spinner(), ui.label(format!("Asking both devices about pixel {x}, {y}…")))
-            })
+            });
         }
         Some(Err(failure)) => {
-            _ = ui.label(printable(&format!("Pixel {x}, {y} cannot be traced: {failure}.")))
+            _ = ui.label(printable(&format!("Pixel {x}, {y} cannot be traced: {failure}.")));
         }
         Some(Ok(trace)) => {
             ui.label(format!("Pixel {x}, {y}. {}", trace.conclusion()));

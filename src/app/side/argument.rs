@@ -35,7 +35,7 @@ pub(super) fn show(ui: &mut Ui, argument: &Argument, launch: &mut LaunchFile) {
             Contents::Filled(_) | Contents::Nothing | Contents::Unbound(_)
                 if matches!(argument.parameter.passing, Passing::Pointer(_)) =>
             {
-                buffer(ui, argument, launch)
+                buffer(ui, argument, launch);
             }
             _ => _ = widgets::hint(ui, argument.summary()),
         }

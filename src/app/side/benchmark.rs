@@ -52,7 +52,7 @@ impl Benchmark {
                 .on_hover_text("Time each device alone, after a warm-up")
                 .clicked() =>
             {
-                self.start(ui.ctx(), session)
+                self.start(ui.ctx(), session);
             }
             None => _ = widgets::hint(ui, &self.caption),
         });

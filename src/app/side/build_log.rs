@@ -50,7 +50,7 @@ impl BuildLog {
                 self.build(ui, build, has_failed, Some(&shared.session.document.program).filter(|_| is_live));
             }
             None => {
-                _ = widgets::hint(ui, if status.has_ended() { "Nothing was built." } else { "Building…" })
+                _ = widgets::hint(ui, if status.has_ended() { "Nothing was built." } else { "Building…" });
             }
         }
         for (title, text) in

@@ -64,7 +64,7 @@ impl Investigation {
                 ctx.request_repaint();
             };
             let mut report = Report::investigate(&job, &devices, &stop, &|device, activity| {
-                set(State::Busy(format!("{}: {activity}…", device.label())))
+                set(State::Busy(format!("{}: {activity}…", device.label())));
             });
             report.add_broken_drivers(&catalog);
             set(State::Done(Arc::new(report)));

@@ -50,7 +50,7 @@ pub(super) fn show(ui: &mut Ui, shared: &mut Shared<'_>) {
             plan.arguments.iter().for_each(|each| argument::show(ui, each, &mut launch));
         }
         None => {
-            _ = widgets::hint(ui, "The arguments appear here once an OpenCL device has built the kernel.")
+            _ = widgets::hint(ui, "The arguments appear here once an OpenCL device has built the kernel.");
         }
     }
     if launch != file.kernel.launch {
@@ -149,7 +149,7 @@ fn output_rows(ui: &mut Ui, plan: &Plan, launch: &mut LaunchFile, width: f32) {
             width,
             output.format,
             &mut spec.format,
-        )
+        );
     });
     if let Some(channel) = plan.shown().channel.filter(|_| plan.shown().parameter.passing == Passing::Image) {
         row(ui, "Channel", |ui, name| {
@@ -160,11 +160,11 @@ fn output_rows(ui: &mut Ui, plan: &Plan, launch: &mut LaunchFile, width: f32) {
                 width,
                 channel,
                 &mut spec.channel,
-            )
+            );
         });
     }
     row(ui, "Row 0", |ui, name| {
-        widgets::guess(ui, name, "Where the first row is shown", width, output.rows, &mut spec.rows)
+        widgets::guess(ui, name, "Where the first row is shown", width, output.rows, &mut spec.rows);
     });
     if output.format == Format::Color {
         row(ui, "Order", |ui, _| {
@@ -175,7 +175,7 @@ fn output_rows(ui: &mut Ui, plan: &Plan, launch: &mut LaunchFile, width: f32) {
                 width,
                 output.order,
                 &mut spec.order,
-            )
+            );
         });
         row(ui, "Gamma", |ui, name| {
             ui.horizontal(|ui| {
@@ -205,7 +205,7 @@ fn output_rows(ui: &mut Ui, plan: &Plan, launch: &mut LaunchFile, width: f32) {
                 width,
                 plan.colors,
                 &mut launch.colors,
-            )
+            );
         });
     }
 }

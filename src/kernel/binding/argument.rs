@@ -42,7 +42,7 @@ impl<'a> Binder<'a> {
                     * habits::stride(&accesses);
             }
             Passing::Pointer(_) if matches!(given, None | Some(Given::Buffer(_))) => {
-                self.buffer(&mut argument, &accesses)
+                self.buffer(&mut argument, &accesses);
             }
             _ => {
                 argument.contents = Contents::Fields(self.fields(parameter, layout, false));

@@ -36,16 +36,16 @@ impl Inputs<'_> {
             for (item, bytes) in items {
                 let numbered = (item * scalars.len()..).zip(&scalars);
                 numbered.for_each(|(index, (offset, scalar))| {
-                    scalar.write(value(index, *scalar), &mut bytes[*offset..])
+                    scalar.write(value(index, *scalar), &mut bytes[*offset..]);
                 });
             }
         };
         match (&argument.contents, spec.and_then(|spec| spec.file.as_ref())) {
             (Contents::Fields(_), _) => {
-                items.for_each(|(item, bytes)| self.write_fields(argument, item, moment, bytes))
+                items.for_each(|(item, bytes)| self.write_fields(argument, item, moment, bytes));
             }
             (Contents::Data, Some(file)) => {
-                bytes.iter_mut().zip(&file.bytes).for_each(|(byte, given)| *byte = *given)
+                bytes.iter_mut().zip(&file.bytes).for_each(|(byte, given)| *byte = *given);
             }
             (Contents::Data, None) => {
                 let values = match self.launch.args.get(name) {

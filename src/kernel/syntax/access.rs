@@ -79,7 +79,7 @@ impl<'a> Search<'a, '_> {
         let parent = loop {
             let Some(parent) = node.parent() else { return };
             let mut add_offset = |offset: Option<Node<'a>>| {
-                index.extend(offset.into_iter().flat_map(|offset| self.ingredients(offset)))
+                index.extend(offset.into_iter().flat_map(|offset| self.ingredients(offset)));
             };
             match (parent.kind(), parent.operator()) {
                 ("parenthesized_expression", _) => {}
@@ -91,7 +91,7 @@ impl<'a> Search<'a, '_> {
                     is_dereferenced = true;
                 }
                 ("binary_expression", "+" | "-") if !is_dereferenced => {
-                    add_offset(parent.children().into_iter().find(|side| *side != node))
+                    add_offset(parent.children().into_iter().find(|side| *side != node));
                 }
                 _ => break parent,
             }

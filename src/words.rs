@@ -52,6 +52,19 @@ pub(crate) fn counted(count: u64, noun: &str) -> String {
     format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
 }
 
+/// Starts a sentence with a capital, unless it starts with a name such as `clFinish`.
+pub(crate) fn capitalised(text: &str) -> String {
+    let mut text = text.to_owned();
+    let is_plain_word = text
+        .split(' ')
+        .next()
+        .is_some_and(|word| !word.is_empty() && word.bytes().all(|letter| letter.is_ascii_lowercase()));
+    if is_plain_word {
+        text[..1].make_ascii_uppercase();
+    }
+    text
+}
+
 /// `64x48`
 pub(crate) fn sides(lengths: &[usize]) -> String {
     lengths.iter().map(usize::to_string).collect::<Vec<_>>().join("x")

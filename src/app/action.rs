@@ -60,6 +60,20 @@ pub(super) fn commands() -> Vec<Command> {
     use Destination::{Ask, Usual};
     let (control, shift) = (Modifiers::COMMAND, Modifiers::SHIFT);
     let table = [
+        ("Worst pixel", "Go to the pixel that differs most", key(Key::W), Action::WorstPixel),
+        ("Previous difference", "Go to the differing pixel before this one", with(shift, Key::N), Action::NextPixel { backwards: true }),
+        ("Next difference", "Go to the next differing pixel", key(Key::N), Action::NextPixel { backwards: false }),
+        ("Magnify", "Look closer at the pixels", key(Key::Plus), Action::Magnify(2.0)),
+        ("Step back", "Look at the pixels from further away", key(Key::Minus), Action::Magnify(0.5)),
+        ("Whole picture", "Show the whole picture, and let go of the selected pixel", key(Key::Num0), Action::LetGo),
+        ("Side by side", "Show each device's picture", key(Key::Num1), Action::SetView(View::SideBySide)),
+        ("Wipe", "Show the reference left of an edge that you drag", key(Key::Num2), Action::SetView(View::Wipe)),
+        ("Difference", "Show only the difference from the reference", key(Key::Num3), Action::SetView(View::Difference)),
+        ("Pause", "Stop adding samples, or go on", key(Key::Space), Action::Pause),
+        ("Reset camera", "Put the camera back where the scene has it", key(Key::R), Action::ResetCamera),
+        ("Add pane", "Draw on one more device, up to four", key(Key::A), Action::AddPane),
+        ("Device sheet", "Compare the devices' versions, limits and extensions", key(Key::D), Action::Toggle(Sheet::Devices)),
+        ("Keys", "List the keys and what the mouse does", key(Key::Questionmark), Action::Toggle(Sheet::Keys)),
         ("Open…", "Open a scene, a kernel or a capture", with(control, Key::O), Action::ChooseFile),
         ("Compare with a recorded NVIDIA GPU", "Add a pane with a picture that was recorded on a real one", None, Action::sample()),
         ("Reload", "Read the open files again", key(Key::F5), Action::Reload),
@@ -74,20 +88,6 @@ pub(super) fn commands() -> Vec<Command> {
         ("Window, without asking", "Save the window straight to your pictures folder", key(Key::F12), Action::Save(Export::Window, Usual)),
         ("Copy report", "Copy Markdown for a forum post or a driver bug", key(Key::C), Action::CopyReport),
         ("Quit", "Close raydiff", with(control, Key::Q), Action::Quit),
-        ("Side by side", "Show each device's picture", key(Key::Num1), Action::SetView(View::SideBySide)),
-        ("Wipe", "Show the reference left of an edge that you drag", key(Key::Num2), Action::SetView(View::Wipe)),
-        ("Difference", "Show only the difference from the reference", key(Key::Num3), Action::SetView(View::Difference)),
-        ("Pause", "Stop adding samples, or go on", key(Key::Space), Action::Pause),
-        ("Reset camera", "Put the camera back where the scene has it", key(Key::R), Action::ResetCamera),
-        ("Add pane", "Draw on one more device, up to four", key(Key::A), Action::AddPane),
-        ("Magnify", "Look closer at the pixels", key(Key::Plus), Action::Magnify(2.0)),
-        ("Step back", "Look at the pixels from further away", key(Key::Minus), Action::Magnify(0.5)),
-        ("Whole picture", "Show the whole picture, and let go of the selected pixel", key(Key::Num0), Action::LetGo),
-        ("Worst pixel", "Go to the pixel that differs most", key(Key::W), Action::WorstPixel),
-        ("Previous difference", "Go to the differing pixel before this one", with(shift, Key::N), Action::NextPixel { backwards: true }),
-        ("Next difference", "Go to the next differing pixel", key(Key::N), Action::NextPixel { backwards: false }),
-        ("Device sheet", "Compare the devices' versions, limits and extensions", key(Key::D), Action::Toggle(Sheet::Devices)),
-        ("Keys", "List the keys and what the mouse does", key(Key::Questionmark), Action::Toggle(Sheet::Keys)),
     ];
     table.into_iter().map(|(label, tip, keys, action)| Command { label, tip, keys, action }).collect()
 }

@@ -12,7 +12,9 @@ fn symptoms(cause: Code) -> &'static [Code] {
         WorkGroupSize | ImageLimit | AllocationLimit | LocalMemoryLimit => &[LaunchFailed],
         ConstantLimit => &[LaunchFailed, DevicesDiffer],
         InlineLinkage => &[LaunchFailed],
-        Recursion => &[BuildFailed, Crash, Timeout, DevicesDiffer, Uninitialised],
+        Recursion => {
+            &[OutOfBoundsWrite, OutOfBoundsRead, BuildFailed, Crash, Timeout, DevicesDiffer, Uninitialised]
+        }
         PointerTruncation => &[
             Crash,
             MisalignedAccess,

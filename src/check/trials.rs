@@ -87,6 +87,11 @@ pub(super) fn gather(
     evidence
 }
 
+/// Oclgrind needs no other options, and crashes on those that it does not know.
+fn changes_meaning(option: &str) -> bool {
+    option.starts_with("-D") || ["-cl-std=CL2.0", "-cl-single-precision-constant"].contains(&option)
+}
+
 impl Bench<'_> {
     /// One launch from a fresh start, or two of a kernel that accumulates.
     fn run(&mut self, activity: &str, change: impl FnOnce(&mut Kernel, &mut Settings)) -> Run {
@@ -245,7 +250,7 @@ impl Bench<'_> {
         let run = self.run(activity, |kernel, settings| {
             kernel.conditions.watch = Some(watch);
             // Optimised code gives false alarms, and unoptimised code needs every `inline` function to exist.
-            settings.options = options::without(&settings.options, |word| word.starts_with("-cl-std=CL3"))
+            settings.options = options::without(&settings.options, |word| !changes_meaning(word))
                 + " -cl-opt-disable -Dinline=";
             (settings.local, settings.timeout) =
                 (settings.local.or(group), settings.timeout.or(Some(WATCH_TIME)));

@@ -93,6 +93,10 @@ impl SceneSource {
 }
 
 impl Document {
+    pub(crate) fn of_scene(scene_source: SceneSource) -> Result<Self, InputError> {
+        Ok(Self::tracing(scene_source.load()?, scene_source))
+    }
+
     fn tracing(scene: Scene, scene_source: SceneSource) -> Self {
         let program = Arc::new(Program::Tracer(Source::embedded(&SHADERS)));
         Self { scene_source, scene, code: Code::BuiltIn, program }

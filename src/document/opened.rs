@@ -53,10 +53,7 @@ impl Opened {
             .find_map(|device| if let Device::Capture(capture) = device { Some(capture) } else { None });
         let document = match (scene, leading.and_then(|capture| Document::of_capture(capture))) {
             (None, Some(document)) => document,
-            (source, _) => {
-                let source = source.unwrap_or(SceneSource::BuiltIn(DEFAULT_SCENE));
-                Document::tracing(source.load()?, source)
-            }
+            (source, _) => Document::of_scene(source.unwrap_or(SceneSource::BuiltIn(DEFAULT_SCENE)))?,
         };
         let mut document = document.with_code(code)?;
         let mut settings = Settings::new(document.scene.camera);

@@ -140,19 +140,19 @@ impl Entry {
     }
 }
 
+/// `64 spp`, or for a user's kernel, `launch 64`
+pub(crate) fn progress_of(frame: &Frame) -> String {
+    match frame.job.program.kernel().is_some() && frame.timing.rays == 0 {
+        true => format!("launch {}", frame.samples),
+        false => format!("{} spp", frame.samples),
+    }
+}
+
 /// `64 spp, 12.3 ms, 38.0 Mrays/s`
 pub(crate) fn timing_line(frame: &Frame) -> String {
     let timing: &Timing = &frame.timing;
     let kernel = (!timing.kernel.is_zero()).then(|| words::duration(timing.kernel));
-    let is_launched = frame.job.program.kernel().is_some() && timing.rays == 0;
-    let parts = [
-        Some(match is_launched {
-            true => format!("launch {}", frame.samples),
-            false => format!("{} spp", frame.samples),
-        }),
-        kernel,
-        timing.rays_per_second().map(words::rays_per_second),
-    ];
+    let parts = [Some(progress_of(frame)), kernel, timing.rays_per_second().map(words::rays_per_second)];
     parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }
 

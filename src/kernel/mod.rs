@@ -51,3 +51,37 @@ pub(crate) struct Watch {
     /// Only the first and the last work-group run.
     pub(crate) is_partial: bool,
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::files::{damage::try_damaged, decode};
+
+    #[test]
+    fn damaged_kernels_and_logs_are_read_without_a_panic() {
+        let kernel = "#define N 4\n#define SQUARE(x, ...) ((x) * x##1)\n#if defined(N) && N << 2 > 3 / 1\n\
+            typedef struct { float3 at; int id[N]; enum { A = 2 % N, B } kind; } Ball;\n#else\n#error \"no\"\n#endif\n\
+            __constant float far = 1e3f; /* \\\n */ __attribute__((reqd_work_group_size(8, 1, 1)))\n\
+            __kernel void draw(__global Ball *balls) { balls[get_global_id(0)].at = (float3)(SQUARE('a')); }\n";
+        let log = "input.cl:4:12: error: use of undeclared identifier 'x'\n  x = 1;\n  ^\nwarning: /tmp/a.cl:2:1: unused\n";
+        for good in [kernel, log] {
+            try_damaged(good.as_bytes(), |bytes| {
+                let Ok(text) = decode(bytes) else { return };
+                let source = Source::embedded(&[("a.cl", &text)]);
+                assert!(syntax::Syntax::of(&source, "-DM=2").undefined_names().len() < text.len() + 1);
+                assert!(read_log(&text, &source).len() <= text.lines().count());
+            });
+        }
+    }
+
+    #[test]
+    fn a_damaged_launch_file_gives_an_error_or_a_launch() {
+        let good = "kernel = 'k'\nsize = [64, 48]\nlocal = [8, 8]\nglobal = [64]\n[output]\nchannel = 'float'\ngamma = 2.2\n\
+            [args]\nn = 40\nv = [1, 2]\nc = { type = 'float', count = 128, fill = 'ramp' }\nb = { values = [0.3, 4] }\n";
+        try_damaged(good.as_bytes(), |bytes| {
+            let Ok(text) = decode(bytes) else { return };
+            let error = LaunchFile::parse(&text, std::path::Path::new("/nowhere")).err();
+            assert!(error.and_then(|error| error.line).is_none_or(|line| line <= text.lines().count() + 1));
+        });
+    }
+}

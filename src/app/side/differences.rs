@@ -11,6 +11,7 @@ use crate::app::measuring::Measured;
 use crate::app::screen::Screen;
 use crate::app::theme::Palette;
 use crate::app::{Shared, widgets};
+use crate::export::progress_of;
 use crate::files::printable;
 use crate::job::{DeviceKind, Picture, Size};
 use crate::lineup::LaneId;
@@ -124,6 +125,7 @@ fn reference(ui: &mut Ui, shared: &mut Shared<'_>) {
 fn verdict(ui: &mut Ui, shared: &mut Shared<'_>, place: usize, id: LaneId) {
     let (lane, measured) = (shared.session.lane(id), shared.measurements.of(id));
     let label = printable(&lane.device.label());
+    let slower = if lane.status().snapshot().is_some() { shared.session.reference() } else { lane };
     ui.horizontal(|ui| {
         widgets::dot(ui, Palette::of(ui).lane(place));
         let is_in_focus = shared.inspection.focus(shared.measurements).is_some_and(|(focus, _)| focus == id);
@@ -134,12 +136,15 @@ fn verdict(ui: &mut Ui, shared: &mut Shared<'_>, place: usize, id: LaneId) {
         let (text, samples) = match measured {
             Some(measured) => (
                 widgets::verdict(ui, &measured.comparison),
-                format!(" at {} spp", measured.pair.other.samples),
+                format!(" at {}", progress_of(&measured.pair.other)),
             ),
             None if lane.status().failure.is_some() => {
                 (RichText::new("not compared").color(Palette::of(ui).warning), String::new())
             }
-            None => (RichText::new("waiting for both").weak(), String::new()),
+            None => (
+                RichText::new(format!("waiting for {}", printable(&slower.device.label()))).weak(),
+                String::new(),
+            ),
         };
         let spoken = format!("{label}: {}{samples}", text.text());
         ui.label(text).accessible_name(spoken);

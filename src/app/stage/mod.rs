@@ -16,7 +16,7 @@ pub(super) use lens::Lens;
 use super::Shared;
 use super::theme::Palette;
 use super::widgets;
-use crate::export::timing_line;
+use crate::export::{progress_of, timing_line};
 use crate::job::Size;
 use crate::lineup::LaneId;
 use canvas::Canvas;
@@ -100,7 +100,7 @@ fn footer(ui: &mut Ui, shared: &Shared<'_>, id: LaneId, frame: Option<&crate::jo
     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
         match shared.measurements.of(id) {
             Some(measured) => {
-                let tip = format!("Against the reference, at {} spp", measured.pair.other.samples);
+                let tip = format!("Against the reference, at {}", progress_of(&measured.pair.other));
                 ui.label(widgets::verdict(ui, &measured.comparison)).on_hover_text(tip);
             }
             None if id == shared.session.panes.reference() => _ = ui.weak("reference"),

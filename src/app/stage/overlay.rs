@@ -50,7 +50,7 @@ fn explain(ui: &mut Ui, shared: &mut Shared<'_>, id: LaneId, failure: &Arc<Failu
     ui.set_width(ui.available_width());
     ui.label(RichText::new(headline).heading().color(Palette::of(ui).bad));
     egui::ScrollArea::vertical().max_height((ui.available_height() - 34.0).max(30.0)).show(ui, |ui| {
-        ui.label(printable(&failure.message));
+        ui.label(printable(&crate::words::capitalised(&failure.message)));
         let entries = failure
             .build
             .iter()

@@ -53,7 +53,7 @@ fn rows(ui: &mut Ui, shared: &Shared<'_>, index: usize) {
             .get(index)
             .map(|floats| floats.map(|value| format!("{:11}", float(value))).join(" "));
         ui.monospace(floats.unwrap_or_default());
-        ui.label(RichText::new(format!("{} spp", frame.samples)).small().weak());
+        ui.label(RichText::new(crate::export::progress_of(&frame)).small().weak());
         ui.label(match pair.filter(|pair| pair.reference.picture.size == frame.picture.size) {
             Some(pair) => distance(ui, &pair.reference, &frame, index).small(),
             None => RichText::new(if is_reference { "reference" } else { "" }).small().weak(),

@@ -90,8 +90,7 @@ fn describe(case: &Case<'_>, plan: &Plan, excess: &Excess, severity: Severity, w
     };
     let over =
         excess.allowed.as_ref().map(|allowed| format!(", over the {allowed} of {whom}")).unwrap_or_default();
-    let mut message = format!("{}{over}, {consequence}.", excess.what);
-    message[..1].make_ascii_uppercase();
+    let message = words::capitalised(&format!("{}{over}, {consequence}.", excess.what));
     Finding::new(code, severity, message, fix).at(case.place_of_argument(excess.argument.as_deref()))
 }
 

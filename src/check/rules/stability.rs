@@ -98,7 +98,7 @@ pub(super) fn check(case: &Case<'_>) -> Vec<Finding> {
 }
 
 fn reads_unset_values(case: &Case<'_>) -> bool {
-    case.evidence.iter().flat_map(|each| &each.log).any(|entry| entry.message.contains("uninitialized"))
+    [super::compilers::check, super::functions::check].iter().flat_map(|rule| rule(case)).any(|finding| finding.code == Code::Uninitialised)
 }
 
 /// Whether Oclgrind or a compiler has already named a reason for results to vary.
@@ -110,8 +110,7 @@ fn is_explained(case: &Case<'_>) -> bool {
 fn unrepeatable(case: &Case<'_>) -> Finding {
     let uses_atomics =
         case.code().any(|(_, node)| node.callee().is_some_and(|name| name.starts_with("atom")));
-    let has_unset = !super::functions::check(case).iter().all(|finding| finding.code != Code::Uninitialised);
-    match has_unset || (case.is_cleared_of("data race") && !uses_atomics) {
+    match case.is_cleared_of("data race") && !uses_atomics {
         true => Finding::new(
             Code::Uninitialised,
             Severity::Error,

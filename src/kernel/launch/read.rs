@@ -19,7 +19,7 @@ impl LaunchFile {
             .map_err(|error| error.in_file(path))
     }
 
-    pub(super) fn parse(text: &str, folder: &Path) -> Result<Self, InputError> {
+    pub(in crate::kernel) fn parse(text: &str, folder: &Path) -> Result<Self, InputError> {
         Table::parse(text, |table| {
             let [kernel, options, size, local, global, scene, mode, colors, output, args] =
                 table.fields([

@@ -20,6 +20,9 @@ pub(crate) use types::{Type, Variable};
 
 use super::{Source, options};
 
+/// No compiler takes code nested deeper, and walking it would take for ever. It is read as empty.
+const MAX_DEPTH: u32 = 2000;
+
 pub(crate) struct Syntax {
     texts: mask::Texts,
     tree: tree_sitter::Tree,
@@ -39,7 +42,10 @@ impl Syntax {
         let texts = mask::mask(&code.tokens);
         let mut parser = tree_sitter::Parser::new();
         parser.set_language(&tree_sitter_c::LANGUAGE.into()).expect("the grammar suits this tree-sitter");
-        let tree = parser.parse(&texts.masked, None).expect("parsing is never cancelled");
+        let mut parse = |text: &str| parser.parse(text, None).expect("parsing is never cancelled");
+        let tree = Some(parse(&texts.masked))
+            .filter(|tree| depth_of(tree) <= MAX_DEPTH)
+            .unwrap_or_else(|| parse(""));
         let mut syntax = Self {
             texts,
             tree: tree.clone(),
@@ -109,6 +115,23 @@ impl Syntax {
             .all()
             .filter(|node| node.is("identifier") && !is_defined(node.text()) && !is_called(node));
         used.map(Node::text).chain(self.demanded.iter().map(String::as_str)).collect()
+    }
+}
+
+fn depth_of(tree: &tree_sitter::Tree) -> u32 {
+    let (mut cursor, mut depth, mut deepest) = (tree.walk(), 0, 0);
+    loop {
+        if cursor.goto_first_child() {
+            depth += 1;
+            deepest = depth.max(deepest);
+            continue;
+        }
+        while !cursor.goto_next_sibling() {
+            if !cursor.goto_parent() {
+                return deepest;
+            }
+            depth -= 1;
+        }
     }
 }
 

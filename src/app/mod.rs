@@ -145,6 +145,7 @@ impl App {
         let side = Panel::right("side").frame(theme::side(ui)).size_range(280.0..=ui.available_width() * 0.6);
         let side = side.default_size(memory.now.side_width()).show(ui, |ui| self.side.show(ui, shared));
         memory.now.side_panel = side.response.rect.width().round();
+        side::launch_panel(ui, shared);
         let stage =
             CentralPanel::default().frame(theme::stage(ui)).show(ui, |ui| self.stage.show(ui, shared));
         self.sheets.show(ui, shared, stage.response.rect);

@@ -121,7 +121,9 @@ pub(super) fn parsed_field<T>(
     let id = ui.make_persistent_id(name);
     let mut draft = ui.data_mut(|data| data.remove_temp::<String>(id)).unwrap_or_else(|| value.to_owned());
     let contents = |ui: &mut Ui| {
-        let edit = egui::TextEdit::singleline(&mut draft).font(egui::TextStyle::Monospace);
+        let edit = egui::TextEdit::singleline(&mut draft)
+            .font(egui::TextStyle::Monospace)
+            .align(egui::Align2::LEFT_CENTER);
         let response = ui.add(edit).accessible_name(name).on_hover_text(tip);
         let parsed = parse(&draft);
         if let Err(cause) =
@@ -135,4 +137,15 @@ pub(super) fn parsed_field<T>(
         parsed.ok().filter(|_| response.lost_focus() && draft != value)
     };
     ui.vertical(contents).inner
+}
+
+/// Sentences with `code` in them, set in its own font.
+pub(super) fn prose(ui: &mut Ui, text: &str, color: Color32) {
+    let mut job = egui::text::LayoutJob::default();
+    for (index, part) in printable(text).split('`').enumerate() {
+        let style = if index % 2 == 1 { egui::TextStyle::Monospace } else { egui::TextStyle::Body };
+        let format = egui::TextFormat::simple(style.resolve(ui.style()), color);
+        job.append(part, 0.0, egui::TextFormat { valign: egui::Align::Center, ..format });
+    }
+    ui.add(Label::new(job).wrap());
 }

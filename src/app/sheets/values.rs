@@ -7,7 +7,7 @@ use egui::{DragValue, RichText, ScrollArea, Ui};
 use crate::app::theme::Palette;
 use crate::app::{Shared, widgets};
 use crate::files::printable;
-use crate::job::{Frame, Table};
+use crate::job::{Column, Frame, Table};
 
 /// A scroll area counts in `f32` points, which run out long before a buffer's items do.
 const PAGE: usize = 1000;
@@ -87,8 +87,7 @@ impl ValueSheet {
             }
         });
         let headings = found.iter().map(|(label, ..)| label.clone());
-        let names: Vec<&str> =
-            table.columns.iter().take(MOST_COLUMNS).map(|column| column.name.as_str()).collect();
+        let names = aligned(table, |column| column.name.clone());
         let width = table
             .columns
             .iter()
@@ -103,7 +102,7 @@ impl ValueSheet {
             ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
             ui.label(RichText::new(line("item".into(), headings.collect())).monospace().strong());
             ui.label(
-                RichText::new(printable(&line(String::new(), vec![names.join(" ")]))).monospace().weak(),
+                RichText::new(printable(&line(String::new(), vec![names; tables.len()]))).monospace().weak(),
             );
             let (height, rows) = (
                 ui.text_style_height(&egui::TextStyle::Monospace),
@@ -129,9 +128,14 @@ impl ValueSheet {
 }
 
 fn cells(table: &Table, row: usize) -> String {
-    let Some(row) = table.rows().nth(row) else { return String::new() };
-    let cell = |column: &crate::job::Column| {
-        format!("{:1$}", column.scalar.show(column.cell(row)), column.scalar.bytes() * 3 + 1)
-    };
-    table.columns.iter().take(MOST_COLUMNS).map(cell).collect::<Vec<_>>().join(" ")
+    table
+        .rows()
+        .nth(row)
+        .map(|row| aligned(table, |column| column.scalar.show(column.cell(row))))
+        .unwrap_or_default()
+}
+
+fn aligned(table: &Table, text: impl Fn(&Column) -> String) -> String {
+    let cell = |column: &Column| format!("{:1$} ", text(column), column.scalar.bytes() * 3 + 1);
+    table.columns.iter().take(MOST_COLUMNS).map(cell).collect()
 }

@@ -151,13 +151,13 @@ fn show_finding(ui: &mut Ui, shared: &mut Shared<'_>, finding: &Finding, is_firs
     let header = CollapsingHeader::new(title).id_salt(finding.code.to_string()).default_open(is_first).show(
         ui,
         |ui| {
-            ui.label(printable(&finding.message));
+            widgets::prose(ui, &finding.message, ui.visuals().text_color());
             finding.place.iter().for_each(|place| show_place(ui, place));
             if !finding.devices.is_empty() {
                 widgets::hint(ui, format!("On {}", finding.devices.join(", ")));
             }
             finding.evidence.iter().for_each(|evidence| _ = widgets::hint(ui, evidence));
-            ui.label(RichText::new(printable(&format!("Fix: {}", finding.fix))).color(Palette::of(ui).good));
+            widgets::prose(ui, &format!("Fix: {}", finding.fix), Palette::of(ui).good);
             if !finding.pixels.is_empty() {
                 let (job, highlight) = (shared.session.lineup.job(), &mut shared.inspection.highlight);
                 let text = if highlight.is_some() { "Hide the pixels" } else { "Show the pixels" };

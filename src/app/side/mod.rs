@@ -30,8 +30,7 @@ impl SidePanel {
 
     pub(super) fn show(&mut self, ui: &mut Ui, shared: &mut Shared<'_>) {
         self.findings.forget_outdated(shared);
-        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-            ui.set_max_width(ui.available_width() - 12.0);
+        scrolled(ui, |ui| {
             problems(ui, shared);
             // A build that failed is the first thing to read.
             let has_failed = shared
@@ -46,7 +45,7 @@ impl SidePanel {
                 section(ui, "Findings", |ui| self.findings.show(ui, shared));
             }
             section(ui, "Differences", |ui| self.differences.show(ui, shared));
-            if shared.session.document.kernel().is_some() {
+            if shared.session.document.kernel().is_some() && !has_room_for_launch(ui) {
                 section(ui, "Launch", |ui| launch::show(ui, shared));
             }
             section(ui, "Timing", |ui| {
@@ -59,6 +58,28 @@ impl SidePanel {
         });
         shared.session.is_resting = self.benchmark.is_running() || self.findings.is_running();
     }
+}
+
+fn has_room_for_launch(ui: &Ui) -> bool {
+    ui.ctx().content_rect().width() >= 1400.0
+}
+
+/// In a wide window a kernel's launch has a panel of its own, which keeps the timing and the log in sight.
+pub(super) fn launch_panel(ui: &mut Ui, shared: &mut Shared<'_>) {
+    if shared.session.document.kernel().is_some() && has_room_for_launch(ui) {
+        let panel = egui::Panel::left("launch")
+            .frame(super::theme::side(ui))
+            .size_range(270.0..=500.0)
+            .default_size(290.0);
+        panel.show(ui, |ui| scrolled(ui, |ui| section(ui, "Launch", |ui| launch::show(ui, shared))));
+    }
+}
+
+fn scrolled(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
+    ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+        ui.set_max_width(ui.available_width() - 12.0);
+        contents(ui);
+    });
 }
 
 fn problems(ui: &mut Ui, shared: &Shared<'_>) {

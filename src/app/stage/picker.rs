@@ -30,7 +30,12 @@ pub(super) fn show(ui: &mut Ui, shared: &mut Shared<'_>, pane: usize) {
     let width = if is_one_row { room / 2.0 } else { room } - LABEL_WIDTH - 2.0 * ui.spacing().item_spacing.x;
     let width = width.max(20.0);
     let mut device_row = |ui: &mut Ui| {
-        label(ui, "Device");
+        if is_one_row {
+            ui.add_space(10.0);
+            ui.weak("Device");
+        } else {
+            label(ui, "Device");
+        }
         let list = dropdown(ui, &format!("Device {}", pane + 1), current.name(), width, |ui| {
             for device in devices.iter().filter(|device| device.platform() == current.platform()) {
                 let choice = ui.selectable_label(*device == current, printable(device.name()));

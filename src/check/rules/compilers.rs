@@ -121,7 +121,10 @@ fn explain(case: &Case<'_>, entry: &LogEntry) -> Option<&'static Explanation> {
         // One work-item may set `__local` memory for all, and a branch may never be taken.
         Code::Uninitialised if entry.message.contains("whenever") => {
             let mut variables = case.functions.iter().flat_map(|function| function.variables());
-            !case.is_cleared_of("ninitialized") && !variables.any(|variable| variable.is_local() && entry.message.contains(&format!("'{}'", variable.name)))
+            !case.is_cleared_of("ninitialized")
+                && !variables.any(|variable| {
+                    variable.is_local() && entry.message.contains(&format!("'{}'", variable.name))
+                })
         }
         Code::Uninitialised | Code::OutOfBoundsRead | Code::FastMath => entry.level != Level::Note,
         // The cast is harmless where every address is in fact aligned.
@@ -179,8 +182,12 @@ pub(super) fn check(case: &Case<'_>) -> Vec<Finding> {
             "`{header}` is found only because raydiff looks in the kernel's folder; your host finds it only by luck of its working directory."
         );
         let fix = "Pass `-I` with the header's folder to `clBuildProgram`, and put it in the launch file's options too.";
-        let place = case.kernel.source.place(*line).map(|place| Place { text: format!("#include \"{header}\""), ..place });
-findings.push(Finding::new(Code::IncludePath, Note, message, fix).at(place));
+        let place = case
+            .kernel
+            .source
+            .place(*line)
+            .map(|place| Place { text: format!("#include \"{header}\""), ..place });
+        findings.push(Finding::new(Code::IncludePath, Note, message, fix).at(place));
     }
     findings
 }

@@ -170,14 +170,8 @@ fn first_read_of_array<'a>(
     let may_set = |access: &crate::kernel::syntax::Access<'_>| {
         access.writes && (!access.reads || (access.node.is("call_expression") && !is_atomic(access.node)))
     };
-    let is_stored = |node: Node<'_>| {
-        node.is("initializer_list")
-            || (node.is("assignment_expression")
-                && node.field("left").is_some_and(|left| !left.is("identifier")))
-    };
-    // Once the array's address is kept in a struct, there is no telling who writes to it.
-    let escapes = function.node.all().any(|node| {
-        node.is("identifier") && node.text() == array.name && node.parent().is_some_and(is_stored)
-    });
-    accesses.first().map(|first| first.node).filter(|_| !escapes && !accesses.iter().any(may_set))
+    accesses
+        .first()
+        .map(|first| first.node)
+        .filter(|_| accesses.iter().all(|access| access.is_followed && !may_set(access)))
 }

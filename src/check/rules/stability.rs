@@ -98,7 +98,10 @@ pub(super) fn check(case: &Case<'_>) -> Vec<Finding> {
 }
 
 fn reads_unset_values(case: &Case<'_>) -> bool {
-    [super::compilers::check, super::functions::check].iter().flat_map(|rule| rule(case)).any(|finding| finding.code == Code::Uninitialised)
+    [super::compilers::check, super::functions::check]
+        .iter()
+        .flat_map(|rule| rule(case))
+        .any(|finding| finding.code == Code::Uninitialised)
 }
 
 /// Whether Oclgrind or a compiler has already named a reason for results to vary.

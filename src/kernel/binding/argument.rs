@@ -90,8 +90,7 @@ impl<'a> Binder<'a> {
     fn buffer(&self, argument: &mut Argument, accesses: &[Access<'_>]) {
         let (parameter, layout) = (&argument.parameter, &argument.layout);
         let is_per_item = accesses.iter().any(Access::is_per_item);
-        let is_single = !accesses.is_empty()
-            && accesses.iter().all(|access| access.index.iter().all(|node| node.text() == "0"));
+        let is_single = !accesses.is_empty() && accesses.iter().all(Access::is_of_first_item);
         let per_item = self.question.pixels().saturating_mul(habits::stride(accesses));
         let stands_alone = !argument.is_written
             && (is_single || (accesses.is_empty() && names::of_launch(&parameter.name).is_some()));

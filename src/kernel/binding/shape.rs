@@ -124,10 +124,11 @@ pub(super) fn ranges(question: &Question<'_>, habits: &Habits<'_>) -> (Vec<usize
         (None, dimensions) => [width, height, 1][..dimensions].to_vec(),
     };
     let guess = || {
-        let items = habits
+        // A tile with a border is a little larger than its group; a very short array is no tile.
+        let items: usize = habits
             .local_array_length()
-            .filter(|length| length.is_power_of_two() && *length <= 256)
-            .unwrap_or(64);
+            .filter(|length| *length >= 16)
+            .map_or(64, |length| 1 << length.ilog2().min(8));
         let across = if global.len() == 1 { items } else { 1 << items.ilog2().div_ceil(2) };
         let dividing = |(wanted, side): (usize, &usize)| {
             (1..=wanted).rev().find(|part| side.is_multiple_of(*part)).unwrap_or(1)

@@ -11,12 +11,18 @@ pub(crate) struct Access<'a> {
     pub(crate) node: Node<'a>,
     pub(crate) reads: bool,
     pub(crate) writes: bool,
+    /// False where the pointer went somewhere that it cannot be followed to.
+    pub(crate) is_followed: bool,
     /// All that goes into the index, and into the value written.
     pub(crate) index: Vec<Node<'a>>,
     pub(crate) value: Vec<Node<'a>>,
 }
 
 impl Access<'_> {
+    pub(crate) fn is_of_first_item(&self) -> bool {
+        self.is_followed && self.index.iter().all(|node| node.text() == "0")
+    }
+
     /// Whether it goes by the global id, rather than only by the work-group's.
     pub(crate) fn is_for_each_item(&self) -> bool {
         self.index.iter().any(|node| node.callee() == Some("get_global_id"))
@@ -83,14 +89,14 @@ impl<'a> Search<'a, '_> {
             };
             match (parent.kind(), parent.operator()) {
                 ("parenthesized_expression", _) => {}
-                ("cast_expression", _) if !is_dereferenced => {}
+                ("cast_expression" | "conditional_expression", _) if !is_dereferenced => {}
                 ("field_expression", _) | ("pointer_expression", "*") => is_dereferenced = true,
                 ("pointer_expression", _) => is_dereferenced = false,
                 ("subscript_expression", _) if parent.field("argument") == Some(node) => {
                     add_offset(parent.field("index"));
                     is_dereferenced = true;
                 }
-                ("binary_expression", "+" | "-") if !is_dereferenced => {
+                ("binary_expression", "+" | "-" | "&" | "|") if !is_dereferenced => {
                     add_offset(parent.children().into_iter().find(|side| *side != node));
                 }
                 _ => break parent,
@@ -98,7 +104,8 @@ impl<'a> Search<'a, '_> {
             node = parent;
         };
         let is_target = parent.is("assignment_expression") && parent.field("left") == Some(node);
-        let plain = Access { node: parent, reads: true, writes: false, index, value: Vec::new() };
+        let plain =
+            Access { node: parent, reads: true, writes: false, is_followed: true, index, value: Vec::new() };
         let deeper = |inherited| Search { inherited, depth: self.depth + 1, ..self };
         match parent.kind() {
             _ if is_dereferenced && is_target => {
@@ -108,6 +115,15 @@ impl<'a> Search<'a, '_> {
             _ if is_dereferenced => found.push(Access { writes: parent.is("update_expression"), ..plain }),
             "init_declarator" if parent.field("value") == Some(node) => {
                 deeper(&plain.index).follow(parent.declared_name(), found);
+            }
+            // Once it is kept in a struct or returned, there is no telling how it is read.
+            "initializer_list" | "initializer_pair" | "return_statement" => {
+                found.push(Access { is_followed: false, ..plain })
+            }
+            "assignment_expression"
+                if !is_target && parent.field("left").is_some_and(|left| !left.is("identifier")) =>
+            {
+                found.push(Access { is_followed: false, ..plain })
             }
             "assignment_expression" if !is_target => {
                 let alias = parent.field("left").map(Node::text).filter(|alias| *alias != name.text());

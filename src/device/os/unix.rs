@@ -58,7 +58,7 @@ pub(super) fn exit_at_once(status: i32) -> ! {
 pub(super) fn describe_end(status: ExitStatus) -> String {
     match status.signal() {
         None => format!("exited with status {}", status.code().unwrap_or(-1)),
-        Some(libc::SIGKILL) => "was killed (SIGKILL), perhaps for lack of memory".into(),
+        Some(libc::SIGKILL) => "was killed (SIGKILL, perhaps for lack of memory)".into(),
         Some(libc::SIGSEGV) => "crashed (SIGSEGV, a bad memory access)".into(),
         Some(libc::SIGBUS) => "crashed (SIGBUS, a bad memory access)".into(),
         Some(libc::SIGABRT) => "crashed (SIGABRT, it aborted)".into(),

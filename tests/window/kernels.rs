@@ -1,6 +1,6 @@
 //! A user's own kernel: opening it, editing it, and correcting the guesses.
 
-use crate::support::{Intel, Pocl, SETTINGS, Sandbox, Window, assert_contains};
+use crate::support::{Intel, Oclgrind, Pocl, SETTINGS, Sandbox, Window, assert_contains, wait_until};
 
 const KERNEL: &str = r#"#include "level.h"
 __kernel void fill(__global uchar4 *pixels, int width, int boost)
@@ -16,6 +16,10 @@ fn open_tall<'a>(sandbox: &'a Sandbox, arguments: &str) -> Option<Window<'a>> {
     sandbox.write("my kernel/level.h", "#define LEVEL 200");
     sandbox.write("my kernel/fill.launch.toml", "size = [32, 32]\nargs.boost = 10");
     sandbox.open_window(arguments)
+}
+
+fn with_first_line(line: &str) -> String {
+    KERNEL.replace("    pixels[", &format!("    {line}\n    pixels["))
 }
 
 fn expect_fill(window: &Window<'_>, pane: usize, color: [u8; 3]) {
@@ -39,10 +43,7 @@ fn a_dropped_kernel_is_rebuilt_on_every_device_when_a_file_of_it_is_saved() {
     window.expect("Old picture");
     assert_contains(&window.expect("fill.cl:4"), "bost");
 
-    sandbox.write(
-        "my kernel/fill.cl",
-        KERNEL.replace("    pixels[", "    printf(\"hello %d\\n\", 6 * 7);\n    pixels["),
-    );
+    sandbox.write("my kernel/fill.cl", with_first_line(r#"printf("hello %d\n", 6 * 7);"#));
     window.expect_no("The build failed");
     expect_fill(&window, 2, [90, 10, 0]);
     window.expect("hello 42");
@@ -52,14 +53,13 @@ fn a_dropped_kernel_is_rebuilt_on_every_device_when_a_file_of_it_is_saved() {
 #[test]
 fn a_kernel_that_hangs_or_crashes_is_replaced_by_its_next_edit() {
     let Some(sandbox) = Sandbox::with(&[Pocl]) else { return };
-    let Some(window) = open_tall(&sandbox, "'my kernel/fill.cl' -d pocl --timeout 1000") else { return };
+    let Some(window) = open_tall(&sandbox, "'my kernel/fill.cl' -d pocl --timeout 5") else { return };
     expect_fill(&window, 1, [200, 10, 0]);
-    let with_first_line = |line: &str| KERNEL.replace("    pixels[", &format!("    {line}\n    pixels["));
     sandbox.write(
         "my kernel/fill.cl",
         with_first_line("while (((volatile __global int *)pixels)[0] != boost) {}"),
     );
-    window.expect("Old picture");
+    window.expect("did not answer in time");
     sandbox.write("my kernel/fill.cl", with_first_line("*(volatile __global int *)(size_t)boost = 1;"));
     window.expect("SIGSEGV");
     sandbox.write("my kernel/fill.cl", with_first_line("boost = 77;"));
@@ -125,5 +125,41 @@ fn the_benchmark_times_each_device() {
     window.click("Benchmark");
     window.expect("Medians for 2 spp at 32x18");
     assert_contains(&window.expect("CPU path: "), "rays/s");
+    window.quit();
+}
+
+#[test]
+fn a_check_finds_unwritten_pixels_marks_them_and_is_content_after_the_fix() {
+    let Some(sandbox) = Sandbox::with(&[Pocl, Oclgrind]) else { return };
+    let Some(window) = open_tall(&sandbox, "'my kernel/fill.cl' -d pocl") else { return };
+    sandbox.write("my kernel/fill.cl", with_first_line("if (get_global_id(1) < 8) return;"));
+    expect_fill(&window, 1, [0; 3]);
+    window.click("Check");
+    window.expect("after the full check");
+    window.expect(": unwritten-pixels");
+    window.expect("Fix: ");
+    window.click("Show the pixels");
+    wait_until("they are marked", || window.color_at(window.pixel(1, [32, 32], [16, 3]))[2] > 100);
+    window.expect_color(window.pixel(1, [32, 32], [16, 20]), [200, 10, 0]);
+    assert_contains(&window.copy_report(), "unwritten-pixels");
+
+    sandbox.write("my kernel/fill.cl", KERNEL);
+    expect_fill(&window, 1, [200, 10, 0]);
+    window.click("Check");
+    window.expect("after the full check");
+    assert!(!window.shown().has("unwritten-pixels"));
+    window.quit();
+}
+
+#[test]
+fn the_quick_checks_follow_each_build() {
+    let Some(sandbox) = Sandbox::with(&[Pocl]) else { return };
+    let Some(window) = open_tall(&sandbox, "'my kernel/fill.cl' -d pocl") else { return };
+    window.expect("from the quick checks");
+    sandbox.write("my kernel/fill.cl", KERNEL.replace("(uchar4)(", "("));
+    window.expect(": comma-literal");
+    window.expect("fill.cl:4");
+    sandbox.write("my kernel/fill.cl", KERNEL);
+    window.expect_no("comma-literal");
     window.quit();
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::support::ROOT;
+use crate::support::{Pocl, ROOT, Sandbox, code_blocks};
 
 /// Each module may import only those before it. docs/architecture.md says why.
 const LAYERS: [&str; 17] = [
@@ -89,4 +89,23 @@ fn drivers_are_reached_only_from_inside_a_worker() {
         callers.map(|(path, ..)| path).collect::<Vec<_>>(),
         [Path::new(ROOT).join("src/device/serve.rs")]
     );
+}
+
+#[test]
+fn the_readmes_commands_work() {
+    let Some(sandbox) = Sandbox::with(&[Pocl]) else { return };
+    let script = code_blocks("README.md", "sh").concat();
+    assert!(
+        script.lines().count() > 3 && script.lines().all(|line| line.starts_with("raydiff ")),
+        "{script}"
+    );
+    for command in script.lines() {
+        sandbox.shell(command).expect_status(0);
+        if let Some(output) = command.split(" -o ").nth(1) {
+            assert!(
+                sandbox.png(output).pixels.windows(2).any(|pair| pair[0] != pair[1]),
+                "{output} is blank"
+            );
+        }
+    }
 }

@@ -71,7 +71,7 @@ mod tests {
         let bytes = encode(&picture, &attributes).unwrap();
         assert_eq!(decode(&bytes), Ok((picture, attributes)));
         try_damaged(&bytes, |bytes| {
-            assert!(decode(&bytes).ok().is_none_or(|(picture, _)| picture.is_whole()))
+            assert!(decode(&bytes).ok().is_none_or(|(picture, _)| picture.is_whole()));
         });
     }
 }

@@ -145,7 +145,7 @@ mod tests {
             let Ok(text) = decode(bytes) else { return };
             match parse(&text).map(Scene::from) {
                 Err(error) => {
-                    assert!(error.line.is_none_or(|line| line <= text.lines().count() + 1), "{error}")
+                    assert!(error.line.is_none_or(|line| line <= text.lines().count() + 1), "{error}");
                 }
                 Ok(scene) => {
                     let again = Scene::from_toml(&to_toml(&scene.world, &scene.camera)).unwrap();

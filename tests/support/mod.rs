@@ -57,7 +57,7 @@ pub(crate) fn require<T>(what: &str, found: Option<T>) -> Option<T> {
         assert!(std::env::var("CI").unwrap_or_default().is_empty(), "{missing}");
         // `eprintln!` would be hidden for a test that passes.
         let test = std::thread::current();
-        writeln!(std::io::stderr(), "SKIPPED {}: {missing}", test.name().unwrap_or("a test")).unwrap();
+        _ = writeln!(std::io::stderr(), "SKIPPED {}: {missing}", test.name().unwrap_or("a test"));
     }
     found
 }

@@ -31,11 +31,10 @@ impl Report {
     pub(crate) fn of(job: &Job, evidence: &[Evidence]) -> Self {
         let Some(kernel) = job.program.kernel() else { return Self::default() };
         let syntax = Syntax::of(&kernel.source, &job.settings.options);
-        let findings = rules::apply_all(&Case::new(job, kernel, &syntax, evidence));
-        Self {
-            findings: blame::settle(findings),
-            not_run: evidence.iter().flat_map(|each| each.not_run.clone()).collect(),
-        }
+        let case = Case::new(job, kernel, &syntax, evidence);
+        let not_run =
+            evidence.iter().flat_map(|each| each.not_run.clone()).chain(case.unread_source()).collect();
+        Self { findings: blame::settle(rules::apply_all(&case)), not_run }
     }
 
     /// Runs every experiment, on all `devices` at once. `tell` hears what each is busy with.

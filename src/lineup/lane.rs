@@ -12,7 +12,7 @@ use crate::compare::PixelTrace;
 use crate::device::{Device, Leash};
 use crate::job::{Failure, Frame, Stage};
 
-/// A launch this old is not waited for once its kernel has been edited.
+/// A launch is waited for this long once its kernel or its arguments have been changed.
 const STUCK_AFTER: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -80,10 +80,8 @@ impl Lane {
             desk.status.plan = None;
             (desk.status.frame, desk.oldest_useful_revision) = (None, desk.orders.revision);
         }
-        let is_stuck = desk.launched_at.is_some_and(|start| start.elapsed() > STUCK_AFTER);
-        if is_stuck && job.program.source() != earlier.job.program.source() {
-            desk.was_interrupted = true;
-            self.leash.kill();
+        if !job.has_same_subject(&earlier.job) && desk.launched_at.is_some() {
+            self.free_if_stuck();
         }
         // Moving the camera must not run a kernel that crashes or hangs again and again.
         let is_grave = |failure: &Arc<Failure>| matches!(failure.stage, Stage::Crash | Stage::Timeout);
@@ -94,6 +92,19 @@ impl Lane {
             .filter(|failure| is_grave(failure) && job.has_same_subject(&earlier.job));
         start_over(desk);
         (desk.must_start, desk.status.failure) = (lasting.is_none(), lasting);
+    }
+
+    /// Ends the worker if the launch that it is in has not ended soon.
+    fn free_if_stuck(&self) {
+        let (shared, leash) = (Arc::clone(&self.shared), Arc::clone(&self.leash));
+        thread::spawn(move || {
+            thread::sleep(STUCK_AFTER);
+            let mut desk = shared.desk.lock();
+            if desk.must_start && desk.launched_at.is_some_and(|start| start.elapsed() >= STUCK_AFTER) {
+                desk.was_interrupted = true;
+                leash.kill();
+            }
+        });
     }
 
     /// Tries the job again, with a new worker if the old one is gone.

@@ -73,6 +73,22 @@ impl<'a> Case<'a> {
         }
     }
 
+    /// Says so if the rules that read the source could not read all of it.
+    pub(super) fn unread_source(&self) -> Option<String> {
+        match self.functions.iter().find(|function| function.has_errors()) {
+            _ if self.syntax.is_too_large => Some(
+                "The source was not read for faults: a function is too long or too deeply nested.".into(),
+            ),
+            // Where nothing was built, the compiler's error explains the parser's.
+            _ if self.plan.is_none() => None,
+            None if self.entry.is_some() => None,
+            function => {
+                let name = function.map_or("the kernel".into(), |function| format!("`{}`", function.name));
+                Some(format!("Some of {name} was not read for faults: raydiff's parser could not follow it."))
+            }
+        }
+    }
+
     fn place(&self, node: Node<'_>) -> Option<Place> {
         self.kernel.source.place(node.line())
     }

@@ -118,12 +118,12 @@ impl<'a> Search<'a, '_> {
             }
             // Once it is kept in a struct or returned, there is no telling how it is read.
             "initializer_list" | "initializer_pair" | "return_statement" => {
-                found.push(Access { is_followed: false, ..plain })
+                found.push(Access { is_followed: false, ..plain });
             }
             "assignment_expression"
                 if !is_target && parent.field("left").is_some_and(|left| !left.is("identifier")) =>
             {
-                found.push(Access { is_followed: false, ..plain })
+                found.push(Access { is_followed: false, ..plain });
             }
             "assignment_expression" if !is_target => {
                 let alias = parent.field("left").map(Node::text).filter(|alias| *alias != name.text());

@@ -20,8 +20,9 @@ pub(crate) use types::{Type, Variable};
 
 use super::{Source, options};
 
-/// No compiler takes code nested deeper, and walking it would take for ever. It is read as empty.
-const MAX_DEPTH: u32 = 2000;
+/// Code beyond either of these would take minutes to walk, and is read as empty.
+const MAX_DEPTH: u32 = 1000;
+const MAX_FUNCTION_NODES: usize = 60_000;
 
 pub(crate) struct Syntax {
     texts: mask::Texts,
@@ -33,6 +34,7 @@ pub(crate) struct Syntax {
     /// The macros that stand for numbers.
     pub(crate) macros: BTreeMap<String, f64>,
     demanded: BTreeSet<String>,
+    pub(crate) is_too_large: bool,
 }
 
 impl Syntax {
@@ -43,9 +45,8 @@ impl Syntax {
         let mut parser = tree_sitter::Parser::new();
         parser.set_language(&tree_sitter_c::LANGUAGE.into()).expect("the grammar suits this tree-sitter");
         let mut parse = |text: &str| parser.parse(text, None).expect("parsing is never cancelled");
-        let tree = Some(parse(&texts.masked))
-            .filter(|tree| depth_of(tree) <= MAX_DEPTH)
-            .unwrap_or_else(|| parse(""));
+        let tree = Some(parse(&texts.masked)).filter(is_walkable);
+        let (is_too_large, tree) = (tree.is_none(), tree.unwrap_or_else(|| parse("")));
         let mut syntax = Self {
             texts,
             tree: tree.clone(),
@@ -54,6 +55,7 @@ impl Syntax {
             constants: BTreeMap::new(),
             macros: code.constants,
             demanded: code.demanded,
+            is_too_large,
         };
         tree.root_node().named_children(&mut tree.walk()).for_each(|item| syntax.learn(item));
         syntax
@@ -116,6 +118,13 @@ impl Syntax {
             .filter(|node| node.is("identifier") && !is_defined(node.text()) && !is_called(node));
         used.map(Node::text).chain(self.demanded.iter().map(String::as_str)).collect()
     }
+}
+
+fn is_walkable(tree: &tree_sitter::Tree) -> bool {
+    let is_vast = |item: tree_sitter::Node<'_>| {
+        item.kind() == "function_definition" && item.descendant_count() > MAX_FUNCTION_NODES
+    };
+    depth_of(tree) <= MAX_DEPTH && !tree.root_node().children(&mut tree.walk()).any(is_vast)
 }
 
 fn depth_of(tree: &tree_sitter::Tree) -> u32 {

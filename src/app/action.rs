@@ -15,6 +15,7 @@ pub(super) enum Action {
     ChooseFile,
     /// A file, or a built-in scene's name.
     Open(PathBuf),
+    OpenDropped(Vec<PathBuf>),
     Reload,
     /// By its file's name.
     OpenExample(&'static str),
@@ -102,8 +103,9 @@ impl Action {
         let is_typing = ctx.egui_wants_keyboard_input();
         let is_menu_open = egui::Popup::is_any_open(ctx);
         ctx.input_mut(|input| {
-            let dropped = input.raw.dropped_files.iter().map(|file| Self::Open(file.path().to_owned()));
-            let mut actions: Vec<Self> = dropped.collect();
+            let dropped: Vec<PathBuf> =
+                input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect();
+            let mut actions = Vec::from_iter((!dropped.is_empty()).then_some(Self::OpenDropped(dropped)));
             for Command { keys, action, .. } in commands() {
                 let is_free = |keys: &KeyboardShortcut| {
                     !is_typing || keys.modifiers.command || keys.logical_key == Key::F12
@@ -153,12 +155,13 @@ impl App {
         let session = &mut self.session;
         match action {
             Action::ChooseFile => self.choose_file(),
-            Action::Open(path) => self.open(path),
+            Action::Open(path) => self.open(vec![path]),
+            Action::OpenDropped(paths) => self.open(paths),
             Action::Reload => self.reload(),
             Action::OpenExample(name) => self.open_example(name),
             Action::EditShaders => self.edit_shaders(),
             Action::UseBuiltInTracer => self.open_with(|current| {
-                current.with_code(crate::document::Code::BuiltIn).map(super::opening::Loaded::Document)
+                current.with_code(crate::document::Code::BuiltIn).map(super::opening::Loaded::from)
             }),
             Action::SaveLaunch => self.save_launch(),
             Action::Save(export, destination) => self.save(export, destination),

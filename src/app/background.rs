@@ -77,6 +77,8 @@ impl<Key: Clone + PartialEq + Send + 'static, Value: Send + 'static> Cached<Key,
         if let Some((pending, arrival)) = self.pending.take() {
             match arrival.try_recv() {
                 Ok(value) => self.ready = Some((pending, value)),
+                // The work panicked. Trying the same key again would only do so again.
+                Err(mpsc::TryRecvError::Disconnected) if pending != key => {}
                 Err(_) => self.pending = Some((pending, arrival)),
             }
         }

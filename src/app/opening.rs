@@ -22,10 +22,31 @@ pub(super) struct Opener {
     pub(super) problem: Option<InputError>,
 }
 
-pub(super) enum Loaded {
-    Document(Document),
-    /// With its scene, where that is at hand and not the one already open.
-    Capture(Arc<Capture>, Option<Document>),
+/// What opening some files leads to.
+pub(super) struct Loaded {
+    document: Document,
+    captures: Vec<Arc<Capture>>,
+}
+
+impl From<Document> for Loaded {
+    fn from(document: Document) -> Self {
+        Self { document, captures: Vec::new() }
+    }
+}
+
+impl Loaded {
+    fn and(mut self, path: &Path) -> Result<Self, InputError> {
+        self.document = match Input::of(path)? {
+            Input::Scene(source) => self.document.with_scene(source)?,
+            Input::Kernel(path) => self.document.with_kernel(&path)?,
+            Input::Capture(path) => {
+                let capture = Arc::new(Capture::load(&path)?);
+                self.captures.push(Arc::clone(&capture));
+                self.document.for_capture(&capture)
+            }
+        };
+        Ok(self)
+    }
 }
 
 impl Opener {
@@ -33,26 +54,6 @@ impl Opener {
         let watcher = Watcher::new(move || courier.send(App::reload));
         Self { watcher, generation: 0, openings: 0, reloads: 0, problem: None }
     }
-}
-
-fn load(path: &Path, current: &Document) -> Result<Loaded, InputError> {
-    Ok(match Input::of(path)? {
-        Input::Scene(source) => Loaded::Document(current.with_scene(source)?),
-        Input::Kernel(path) => Loaded::Document(current.with_kernel(&path)?),
-        Input::Capture(path) => {
-            let capture = Capture::load(&path)?;
-            let is_of_kernel = capture.record.as_ref().is_some_and(|record| record.subject.kernel.is_some());
-            let scene = Document::of_capture(&capture).filter(|_| !capture.shows_scene(&current.scene.world));
-            // Opening a capture starts no code of the user's: what is open stays open, or the built-in tracer takes over.
-            let keep_code = |scene: Document| Document {
-                code: current.code.clone(),
-                program: Arc::clone(&current.program),
-                ..scene
-            };
-            let scene = if is_of_kernel || current.kernel().is_none() { scene.map(keep_code) } else { scene };
-            Loaded::Capture(Arc::new(capture), scene)
-        }
-    })
 }
 
 /// Where the copies of the examples and the shaders are kept.
@@ -66,7 +67,7 @@ impl App {
         self.background.run(
             move || dialog::open(&extensions),
             |app, answer| match answer {
-                Answer::Chosen(path) => app.open(path),
+                Answer::Chosen(path) => app.open(vec![path]),
                 Answer::Cancelled => {}
                 Answer::NoDialog => app
                     .notices
@@ -75,11 +76,14 @@ impl App {
         );
     }
 
-    pub(super) fn open(&mut self, path: PathBuf) {
-        if crate::files::extension_of(&path) == "exr" && path != Path::new(Capture::SAMPLE) {
-            self.memory.now.add_recent(&path);
-        }
-        self.open_with(move |current| load(&path, current));
+    pub(super) fn open(&mut self, paths: Vec<PathBuf>) {
+        let captures = paths
+            .iter()
+            .filter(|path| crate::files::extension_of(path) == "exr" && *path != Path::new(Capture::SAMPLE));
+        captures.for_each(|path| self.memory.now.add_recent(path));
+        self.open_with(move |current| {
+            paths.iter().try_fold(current.into(), |loaded: Loaded, path| loaded.and(path))
+        });
     }
 
     pub(super) fn open_example(&mut self, name: &'static str) {
@@ -87,7 +91,7 @@ impl App {
             let folder = document::copy_examples(&own_folder("examples"))
                 .map_err(|error| InputError::new(error.to_string()))?;
             let current = current.with_scene(SceneSource::BuiltIn(crate::scene::DEFAULT_SCENE))?;
-            load(&folder.join(name), &current)
+            Loaded::from(current).and(&folder.join(name))
         });
     }
 
@@ -96,25 +100,25 @@ impl App {
             let folder = document::copy_shaders(&own_folder(concat!("shaders-", env!("CARGO_PKG_VERSION"))));
             current
                 .with_code(Code::Shaders(folder.map_err(|error| InputError::new(error.to_string()))?))
-                .map(Loaded::Document)
+                .map(Loaded::from)
         });
     }
 
     pub(super) fn open_with(
         &mut self,
-        load: impl FnOnce(&Document) -> Result<Loaded, InputError> + Send + 'static,
+        load: impl FnOnce(Document) -> Result<Loaded, InputError> + Send + 'static,
     ) {
         self.opener.openings += 1;
         let (opening, current) = (self.opener.openings, self.session.document.clone());
         self.background.run(
-            move || load(&current),
+            move || load(current),
             move |app, outcome| match outcome {
                 Err(error) => app.notices.warn(error.to_string()),
-                Ok(Loaded::Document(_)) if opening != app.opener.openings => {}
-                Ok(Loaded::Document(document)) => app.switch_to(document),
-                Ok(Loaded::Capture(capture, document)) => {
-                    document.into_iter().for_each(|document| app.switch_to(document));
-                    app.session.show_recording(capture);
+                Ok(Loaded { document, captures }) => {
+                    if opening == app.opener.openings {
+                        app.switch_to(document);
+                    }
+                    captures.into_iter().for_each(|capture| app.session.show_recording(capture));
                 }
             },
         );
@@ -122,6 +126,12 @@ impl App {
 
     fn switch_to(&mut self, document: Document) {
         if document.program.source().name() != self.session.document.program.source().name() {
+            if self.session.has_unsaved_launch() {
+                self.notices.tell(format!(
+                    "The changes to the launch of {} were not saved.",
+                    self.session.document.name()
+                ));
+            }
             let watched = &document.program.source().watched;
             watched.iter().take(1).for_each(|path| {
                 self.notices
@@ -129,27 +139,9 @@ impl App {
             });
         }
         self.session.set_document(document);
-        self.session.settings.camera = self.session.document.scene.camera;
+
         self.inspection.let_go();
         self.greet_document();
-    }
-
-    pub(super) fn save_launch(&mut self) {
-        let (document, settings) = (self.session.document.clone(), self.session.settings.clone());
-        let Some(file) = document.kernel().cloned() else {
-            return self.notices.tell("No kernel is open, so there is no launch to save.");
-        };
-        self.background.run(
-            move || {
-                file.launch_with(&settings, &document.scene_source)
-                    .save(&file.launch_path())
-                    .map(|()| file.launch_path())
-            },
-            |app, outcome| match outcome {
-                Ok(path) => app.notices.tell(format!("Saved {}", path.display())),
-                Err(error) => app.notices.warn(error.to_string()),
-            },
-        );
     }
 
     /// Starts watching a newly opened document, and passes on what its readers noted.

@@ -10,6 +10,7 @@ use super::dialog::{self, Answer};
 use crate::export::{self, Results};
 use crate::files::{self, SaveError};
 use crate::job::{Picture, Size};
+use crate::kernel::LaunchFile;
 use crate::lineup::LaneId;
 use crate::scene;
 
@@ -79,6 +80,27 @@ impl App {
                 );
             }
         }
+    }
+
+    pub(super) fn save_launch(&mut self) {
+        let Some(file) = self.session.document.kernel().cloned() else {
+            return self.notices.tell("No kernel is open, so there is no launch to save.");
+        };
+        let (path, scene) = (file.launch_path(), self.session.document.scene_source.clone());
+        if self.opener.problem.as_ref().is_some_and(|problem| problem.file.as_ref() == Some(&path)) {
+            return self.notices.warn(format!(
+                "{} has an error, and saving would replace what you wrote there. Mend it first.",
+                path.display()
+            ));
+        }
+        let launch = file.launch_with(&self.session.settings);
+        self.background.run(
+            move || LaunchFile { scene: file.name_for(&scene), ..launch }.save(&path).map(|()| path),
+            |app, outcome| match outcome {
+                Ok(path) => app.notices.tell(format!("Saved {}", path.display())),
+                Err(error) => app.notices.warn(error.to_string()),
+            },
+        );
     }
 
     pub(super) fn take_due_screenshot(&mut self, ctx: &Context) {

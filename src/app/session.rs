@@ -11,7 +11,7 @@ use crate::capture::Capture;
 use crate::device::{Catalog, Device};
 use crate::document::{self, Code, Document, Opened};
 use crate::job::{Frame, Settings};
-use crate::kernel::LaunchFile;
+use crate::kernel::{LaunchFile, Plan};
 use crate::lineup::{Lane, LaneId, Lineup, Pace};
 
 const SAMPLE_LIMIT: u32 = 1024;
@@ -179,11 +179,22 @@ impl Session {
             self.settings = Settings { camera, samples, seed, timeout, ..Settings::new(camera) };
             (self.fits_pane, self.owes_reference) = (document.kernel().is_none(), true);
         }
-        // Loading has already tried these settings.
-        _ = document
-            .kernel()
-            .map(|file| file.apply_changes(earlier.filter(|_| is_same_code), &mut self.settings));
+        if let Some(file) = document.kernel() {
+            file.apply_changes(earlier.filter(|_| is_same_code), &mut self.settings);
+        }
         self.document = document;
+    }
+
+    /// From a lane that is running it, or else from one that refused to.
+    pub(super) fn plan(&self) -> Option<Arc<Plan>> {
+        let statuses = self.lanes().into_iter().map(Lane::status).filter(|status| status.plan.is_some());
+        statuses
+            .min_by_key(|status| (!status.has_begun, status.failure.is_none()))
+            .and_then(|status| status.plan)
+    }
+
+    pub(super) fn has_unsaved_launch(&self) -> bool {
+        self.document.kernel().is_some_and(|file| file.launch_with(&self.settings) != *file.saved)
     }
 
     pub(super) fn set_launch(&mut self, launch: LaunchFile) {

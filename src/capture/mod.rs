@@ -66,6 +66,10 @@ impl Capture {
     /// Why `job` does not draw the same thing at all, if it does not.
     pub(crate) fn subject_mismatch(&self, job: &Job) -> Option<String> {
         let subject = &self.record.as_ref()?.subject;
+        if subject.kernel.is_none() && job.program.kernel().is_some_and(|kernel| kernel.launch.mode.is_none())
+        {
+            return Some("the capture shows the built-in tracer, not this kernel".into());
+        }
         if let Some(recorded) = &subject.kernel {
             let source = job.program.source();
             let is_same = files::name_of(source.name().as_ref()) == *recorded

@@ -11,7 +11,7 @@ fn symptoms(cause: Code) -> &'static [Code] {
         IncludePath | AddressSpace | AmbiguousCall | LocalScope | DoublePrecision => &[BuildFailed],
         WorkGroupSize | ImageLimit | AllocationLimit | LocalMemoryLimit => &[LaunchFailed],
         ConstantLimit => &[LaunchFailed, DevicesDiffer],
-        InlineLinkage => &[LaunchFailed],
+        InlineLinkage => &[BuildFailed, LaunchFailed],
         Recursion => {
             &[OutOfBoundsWrite, OutOfBoundsRead, BuildFailed, Crash, Timeout, DevicesDiffer, Uninitialised]
         }
@@ -74,11 +74,18 @@ pub(super) fn settle(mut findings: Vec<Finding>) -> Vec<Finding> {
             None => settled.push(finding),
         }
     }
+    // A failed build is listed early, but any later cause may explain it.
+    settled.sort_by_key(|finding| finding.code == BuildFailed);
     let mut causes: Vec<Finding> = Vec::new();
     for finding in settled {
-        let explains = |cause: &&mut Finding| {
-            cause.severity != Severity::Note && symptoms(cause.code).contains(&finding.code)
+        // What only might fail elsewhere is not why it was refused here.
+        let mildest = if [BuildFailed, LaunchFailed].contains(&finding.code) {
+            Severity::Error
+        } else {
+            Severity::Warning
         };
+        let explains =
+            |cause: &&mut Finding| cause.severity <= mildest && symptoms(cause.code).contains(&finding.code);
         match causes.iter_mut().find(explains) {
             Some(_) if finding.severity == Severity::Note => {}
             Some(cause) => cause.absorb(finding),

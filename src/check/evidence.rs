@@ -20,6 +20,8 @@ pub(crate) struct Evidence {
     pub(super) complaints: Vec<Complaint>,
     /// Whether Oclgrind watched every memory access of the launch.
     pub(super) was_watched: bool,
+    /// Whether it followed every value too.
+    pub(super) was_searched_for_unset: bool,
     pub(super) not_run: Vec<String>,
 }
 
@@ -49,6 +51,7 @@ impl Evidence {
             alarms: Vec::new(),
             complaints: Vec::new(),
             was_watched: false,
+            was_searched_for_unset: false,
             not_run: Vec::new(),
         }
     }

@@ -15,6 +15,7 @@ pub(crate) enum Code {
     Recursion,
     DoublePrecision,
     BuildFailed,
+    UnboundArgument,
     WorkGroupSize,
     ImageLimit,
     AllocationLimit,

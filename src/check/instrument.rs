@@ -2,8 +2,11 @@
 //!
 //! Once that has happened, nothing in the buffer tells it from an honest value.
 
-use super::rules::is_address;
-use crate::kernel::syntax::{Function, Node, Syntax};
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use super::rules::Addresses;
+use crate::kernel::syntax::{Node, Syntax};
 use crate::kernel::{Plan, Scalar};
 
 const MARK: &str = "raydiff-alarm";
@@ -30,7 +33,7 @@ pub(super) struct Alarm {
 /// An expression, and the type that must be able to hold it; `None` where the conversion saturates.
 type Site<'a> = (Node<'a>, Option<Scalar>);
 
-fn sites<'a>(function: Function<'a>, node: Node<'a>) -> Vec<Site<'a>> {
+fn sites<'a>(node: Node<'a>) -> Vec<Site<'a>> {
     let integer = |scalar: Option<Scalar>| scalar.filter(|scalar| !scalar.is_float());
     let arguments = node.arguments();
     let mut sites: Vec<Site<'a>> = match (node.kind(), node.callee()) {
@@ -57,17 +60,19 @@ fn sites<'a>(function: Function<'a>, node: Node<'a>) -> Vec<Site<'a>> {
         }
         _ => Vec::new(),
     };
-    sites.retain(|(value, _)| {
-        !value.is("initializer_list") && value.constant().is_none() && !is_address(function, *value)
-    });
+    sites.retain(|(value, _)| !value.is("initializer_list") && value.constant().is_none());
     sites
 }
 
 pub(super) fn watching_conversions(syntax: &Syntax, plan: &Plan) -> String {
     let Some(entry) = syntax.function(&plan.entry) else { return syntax.preprocessed().into() };
     let mut watched: Vec<Site<'_>> = Vec::new();
-    for function in entry.reach().into_iter().filter(|function| !function.has_errors()) {
-        watched.extend(function.node.all().flat_map(|node| sites(function, node)));
+    let functions = entry.reach();
+    let addresses = Addresses::within(syntax, &functions);
+    for function in functions.into_iter().filter(|function| !function.has_errors()) {
+        watched.extend(
+            function.node.all().flat_map(sites).filter(|(value, _)| !addresses.includes(function, *value)),
+        );
     }
     let shown = plan.shown();
     let target =
@@ -77,40 +82,33 @@ pub(super) fn watching_conversions(syntax: &Syntax, plan: &Plan) -> String {
         .into_iter()
         .filter(|access| access.writes && access.node.operator() == "=");
     watched.extend(stores.filter_map(|store| Some((store.node.field("right")?, Some(target?)))));
-    watched.sort_by_key(|(value, _)| (value.bytes().start, value.bytes().end));
+    watched.sort_by_key(|(value, _)| (value.bytes().start, Reverse(value.bytes().end)));
     watched.dedup_by_key(|(value, _)| value.bytes());
+    let mut text = MACROS.to_owned();
+    wrap(syntax.preprocessed(), 0..syntax.preprocessed().len(), &mut watched.as_slice(), &mut text);
+    text
+}
 
-    // At one place, an inner expression closes first and an outer one opens first.
-    let mut insertions = Vec::new();
-    for (value, target) in watched {
-        let [low, high] = target.map_or([0.0; 2], |scalar| scalar.range());
-        let (span, margin) = (value.bytes(), if low < high { 0.999 } else { 0.0 });
-        let check = format!(
-            "); RAYDIFF_WATCH({}, {:?}f, {:?}f) raydiff_value; }})",
-            value.line(),
-            low - margin,
-            high + margin
+/// Copies `span` of the source, wrapping each of the `sites` in it. They come outermost first, in the order of the text.
+fn wrap(source: &str, span: Range<usize>, sites: &mut &[Site<'_>], text: &mut String) {
+    let mut copied = span.start;
+    while let [(value, target), rest @ ..] = *sites
+        && value.bytes().start < span.end
+    {
+        // A variable is in scope within its own initialiser, so each needs its own name.
+        let name = format!("raydiff_{}", rest.len());
+        let [low, high] =
+            target.map_or([0.0; 2], |scalar| [scalar.range()[0] - 0.999, scalar.range()[1] + 0.999]);
+        *sites = rest;
+        *text += &format!("{}({{ __auto_type {name} = (", &source[copied..value.bytes().start]);
+        wrap(source, value.bytes(), sites, text);
+        *text += &format!(
+            "); __auto_type raydiff_value = {name}; RAYDIFF_WATCH({}, {low:?}f, {high:?}f) raydiff_value; }})",
+            value.line()
         );
-        insertions.push((span.start, -(span.len() as isize), "({ __auto_type raydiff_inner = (".to_owned()));
-        insertions.push((
-            span.end,
-            isize::MIN + span.len() as isize,
-            check.replacen(");", "); __auto_type raydiff_value = raydiff_inner;", 1),
-        ));
+        copied = value.bytes().end;
     }
-    insertions.sort();
-    let (mut text, mut copied, mut depth) = (MACROS.to_owned(), 0, 0);
-    for (position, order, insertion) in insertions {
-        let opens = order > isize::MIN / 2;
-        // A variable is in scope within its own initialiser, so each level needs its own name.
-        depth += usize::from(opens);
-        text.extend([
-            &syntax.preprocessed()[copied..position],
-            &insertion.replace("raydiff_inner", &format!("raydiff_{depth}")),
-        ]);
-        (copied, depth) = (position, depth - usize::from(!opens));
-    }
-    text + &syntax.preprocessed()[copied..]
+    *text += &source[copied..span.end];
 }
 
 pub(super) fn alarms(printed: &str, plan: &Plan) -> Vec<Alarm> {

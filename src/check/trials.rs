@@ -1,7 +1,7 @@
 //! Runs the experiments on one device.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use super::evidence::Trial;
@@ -39,7 +39,7 @@ struct Bench<'a> {
     device: &'a Device,
     job: &'a Job,
     kernel: Kernel,
-    leash: Leash,
+    leash: &'a Leash,
     renderer: Option<Box<dyn Renderer>>,
     stop: &'a AtomicBool,
     tell: &'a dyn Fn(&str),
@@ -62,15 +62,8 @@ pub(super) fn gather(
 ) -> Evidence {
     let mut evidence = Evidence::new(device);
     let Some(kernel) = job.program.kernel() else { return evidence };
-    let mut bench = Bench {
-        device,
-        job,
-        kernel: (**kernel).clone(),
-        leash: Leash::new(|| {}),
-        renderer: None,
-        stop,
-        tell,
-    };
+    let leash = &Leash::new(|| {});
+    let mut bench = Bench { device, job, kernel: (**kernel).clone(), leash, renderer: None, stop, tell };
     if role.is_dangerous && device.kind() == Some(DeviceKind::Gpu) {
         evidence.not_run.push(format!(
             "Nothing ran on {}: mend the fault in the source first, since it can hang a GPU.",
@@ -78,12 +71,23 @@ pub(super) fn gather(
         ));
         return evidence;
     }
-    if !evidence.is_simulated() || role.is_lead {
-        bench.experiment(&mut evidence, role);
-    }
-    if evidence.is_simulated() {
-        bench.watch(&mut evidence, role);
-    }
+    std::thread::scope(|scope| {
+        // Dropping `_working` ends the thread that frees the device as soon as the user stops the check.
+        let (_working, done) = mpsc::channel::<()>();
+        scope.spawn(move || {
+            while done.recv_timeout(Duration::from_millis(100)) == Err(mpsc::RecvTimeoutError::Timeout) {
+                if stop.load(Ordering::Relaxed) {
+                    leash.kill_for_good();
+                }
+            }
+        });
+        if !evidence.is_simulated() || role.is_lead {
+            bench.experiment(&mut evidence, role);
+        }
+        if evidence.is_simulated() {
+            bench.watch(&mut evidence, role);
+        }
+    });
     evidence
 }
 
@@ -120,7 +124,7 @@ impl Bench<'_> {
         if self.stop.load(Ordering::Relaxed) {
             return Err(Failure::refused("the check was stopped"));
         }
-        let renderer = self.renderer.take().map_or_else(|| self.device.open(&self.leash), Ok)?;
+        let renderer = self.renderer.take().map_or_else(|| self.device.open(self.leash), Ok)?;
         let renderer = self.renderer.insert(renderer);
         let prepared = renderer.prepare(job)?;
         (run.build, run.plan) = (prepared.build, prepared.plan);
@@ -228,6 +232,7 @@ impl Bench<'_> {
                 .map(drop),
             false => Err(Failure::refused("mend what Oclgrind has found first")),
         };
+        evidence.was_searched_for_unset = evidence.was_watched && outcome.is_ok();
         evidence.not_run.extend(outcome.err().map(|failure| {
             format!("Oclgrind's search for uninitialised values did not run to its end: {failure}")
         }));

@@ -19,8 +19,36 @@ pub(crate) struct KernelFile {
     /// As it is on disk.
     pub(crate) saved: Arc<LaunchFile>,
     pub(crate) sizing: Sizing,
-    /// Those that its headers were looked for with.
+    wishes: Wishes,
+}
+
+/// The settings that the source and the launch file ask for.
+#[derive(Clone, Debug)]
+struct Wishes {
+    size: Size,
+    local: Option<Size>,
+    mode: Mode,
+    /// Those that the headers were looked for with.
     options: String,
+}
+
+impl Wishes {
+    fn of(launch: &LaunchFile, sizing: Sizing, options: String) -> Result<Self, String> {
+        let size = |[width, height]: [u32; 2]| Size::checked(width.into(), height.into());
+        let mode = |name: &String| {
+            Mode::from_str(name, true).map_err(|_| files::unknown("mode", name, &["flat", "shaded", "path"]))
+        };
+        Ok(Self {
+            size: sizing.size().map_or(Ok(Settings::DEFAULT_SIZE), size)?,
+            local: launch
+                .local
+                .as_ref()
+                .map(|sides| size([sides[0], *sides.get(1).unwrap_or(&1)]))
+                .transpose()?,
+            mode: launch.mode.as_ref().map_or(Ok(Mode::Path), mode)?,
+            options,
+        })
+    }
 }
 
 impl KernelFile {
@@ -33,7 +61,7 @@ impl KernelFile {
 
     /// Edits to the launch survive, unless its file has changed too.
     pub(super) fn reloaded(&self, options: &str) -> Result<Self, InputError> {
-        let saved = Arc::new(LaunchFile::load(&LaunchFile::path_for(&self.path))?);
+        let saved = Arc::new(LaunchFile::load(&self.launch_path())?);
         let launch = if saved == self.saved { self.kernel.launch.clone() } else { (*saved).clone() };
         let options = if saved.options == self.saved.options {
             options
@@ -46,7 +74,7 @@ impl KernelFile {
 
     fn assemble(
         path: &Path,
-        launch: LaunchFile,
+        mut launch: LaunchFile,
         saved: Arc<LaunchFile>,
         options: String,
     ) -> Result<Self, InputError> {
@@ -54,11 +82,18 @@ impl KernelFile {
         let folders: Vec<PathBuf> =
             options::include_folders(&options).iter().map(|folder| home.join(folder)).collect();
         let source = Source::load(path, &folders)?;
-        let sizing = Sizing::of(&Syntax::of(&source, &options), &launch);
+        let syntax = Syntax::of(&source, &options);
+        // An unsaved edit goes when the argument that it was for does.
+        let is_named = |name: &str| syntax.preprocessed().split_whitespace().any(|token| token == name);
+        launch.args.retain(|key, _| {
+            saved.args.contains_key(key) || key.split('.').all(|part| part.contains('[') || is_named(part))
+        });
+        let sizing = Sizing::of(&syntax, &launch);
+        let blamed = Some(LaunchFile::path_for(path)).filter(|launch| launch.exists()).unwrap_or(path.into());
+        let wishes =
+            Wishes::of(&launch, sizing, options).map_err(|cause| InputError::new(cause).in_file(&blamed))?;
         let kernel = Arc::new(Kernel { source, launch, conditions: Conditions::default(), stand_in: None });
-        let file = Self { path: path.to_owned(), kernel, saved, sizing, options };
-        file.apply_changes(None, &mut Settings::new(crate::scene::Camera::looking([0.0; 3], [1.0; 3], 1.0)))?;
-        Ok(file)
+        Ok(Self { path: path.to_owned(), kernel, saved, sizing, wishes })
     }
 
     pub(crate) fn with_launch(&self, launch: LaunchFile) -> Self {
@@ -82,42 +117,38 @@ impl KernelFile {
     }
 
     /// Sets what the source and the launch file ask for, where that is not what `earlier` asked for.
-    pub(crate) fn apply_changes(
-        &self,
-        earlier: Option<&Self>,
-        settings: &mut Settings,
-    ) -> Result<(), InputError> {
-        let blamed = Some(self.launch_path()).filter(|path| path.exists()).unwrap_or(self.path.clone());
-        let invalid = |cause: String| InputError::new(cause).in_file(&blamed);
-        let size = |[width, height]: [u32; 2]| Size::checked(width.into(), height.into()).map_err(invalid);
-        let launch = &self.saved;
-        if earlier.is_none_or(|earlier| earlier.sizing != self.sizing) {
-            settings.size = self.sizing.size().map_or(Ok(Settings::DEFAULT_SIZE), size)?;
+    pub(crate) fn apply_changes(&self, earlier: Option<&Self>, settings: &mut Settings) {
+        fn follow<T: Copy + PartialEq>(setting: &mut T, wish: T, earlier: Option<T>) {
+            *setting = if earlier == Some(wish) { *setting } else { wish };
         }
-        if earlier.is_none_or(|earlier| earlier.saved.local != launch.local) {
-            settings.local = launch
-                .local
-                .as_ref()
-                .map(|sides| size([sides[0], *sides.get(1).unwrap_or(&1)]))
-                .transpose()?;
-        }
-        if let Some(mode) =
-            launch.mode.as_ref().filter(|_| earlier.is_none_or(|earlier| earlier.saved.mode != launch.mode))
-        {
-            settings.mode = Mode::from_str(mode, true)
-                .map_err(|_| invalid(files::unknown("mode", mode, &["flat", "shaded", "path"])))?;
-        }
-        settings.options.clone_from(&self.options);
-        Ok(())
+        let (wishes, earlier) = (&self.wishes, earlier.map(|earlier| &earlier.wishes));
+        follow(&mut settings.size, wishes.size, earlier.map(|earlier| earlier.size));
+        follow(&mut settings.local, wishes.local, earlier.map(|earlier| earlier.local));
+        follow(&mut settings.mode, wishes.mode, earlier.map(|earlier| earlier.mode));
+        settings.options.clone_from(&wishes.options);
     }
 
-    /// The launch file that would bring back what is being drawn now.
-    pub(crate) fn launch_with(&self, settings: &Settings, scene: &SceneSource) -> LaunchFile {
-        let launch = self.kernel.launch.clone();
-        let local = settings.local.map(|local| vec![local.width, local.height]);
-        let is_same_group = |given: &Vec<u32>| Some(vec![given[0], *given.get(1).unwrap_or(&1)]) == local;
-        let scene = match scene {
-            _ if self.scene().ok().flatten().is_some_and(|named| named == *scene) => launch.scene.clone(),
+    /// The launch as edited, with the settings that differ from what its file asks for.
+    pub(crate) fn launch_with(&self, settings: &Settings) -> LaunchFile {
+        let (launch, Settings { size, local, mode, options, .. }) = (self.kernel.launch.clone(), settings);
+        let is_as_saved = launch.options.as_deref().unwrap_or("") == options;
+        LaunchFile {
+            options: if is_as_saved { launch.options.clone() } else { Some(options.clone()) },
+            size: if *size == self.wishes.size { launch.size } else { Some([size.width, size.height]) },
+            local: if *local == self.wishes.local {
+                launch.local.clone()
+            } else {
+                local.map(|local| vec![local.width, local.height])
+            },
+            mode: if *mode == self.wishes.mode { launch.mode.clone() } else { Some(mode.to_string()) },
+            ..launch
+        }
+    }
+
+    /// What the launch file must say for the kernel to be given `scene`.
+    pub(crate) fn name_for(&self, scene: &SceneSource) -> Option<String> {
+        match scene {
+            _ if self.scene().ok().flatten().is_some_and(|named| named == *scene) => self.saved.scene.clone(),
             SceneSource::BuiltIn(name) => {
                 Some((*name).into()).filter(|name| name != crate::scene::DEFAULT_SCENE)
             }
@@ -126,15 +157,7 @@ impl KernelFile {
                     .map(|path| path.canonicalize().unwrap_or(path.into()));
                 Some(path.strip_prefix(home).unwrap_or(&path).to_string_lossy().into())
             }
-            SceneSource::Captured(_) => launch.scene.clone(),
-        };
-        let size = [settings.size.width, settings.size.height];
-        LaunchFile {
-            options: Some(settings.options.clone()).filter(|options| !options.is_empty()),
-            size: Some(size).filter(|_| launch.size.is_some() || self.sizing.size() != Some(size)),
-            local: launch.local.clone().filter(is_same_group).or(local.clone()),
-            scene,
-            ..launch
+            SceneSource::Captured(_) => self.saved.scene.clone(),
         }
     }
 }

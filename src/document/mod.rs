@@ -116,6 +116,22 @@ impl Document {
         ))
     }
 
+    /// What to draw beside a capture. It starts no code of the user's: what is open stays, or the built-in tracer takes over.
+    pub(crate) fn for_capture(self, capture: &Capture) -> Self {
+        let Some(recorded) = Self::of_capture(capture) else { return self };
+        let is_of_tracer = capture.record.as_ref().is_some_and(|record| record.subject.kernel.is_none());
+        match self.kernel() {
+            Some(file)
+                if is_of_tracer
+                    && (file.kernel.launch.mode.is_none() || !capture.shows_scene(&self.scene.world)) =>
+            {
+                recorded
+            }
+            _ if capture.shows_scene(&self.scene.world) => self,
+            _ => Self { code: self.code, program: self.program, ..recorded },
+        }
+    }
+
     pub(crate) fn with_scene(&self, scene_source: SceneSource) -> Result<Self, InputError> {
         Ok(Self { scene: scene_source.load()?, scene_source, ..self.clone() })
     }

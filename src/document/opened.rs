@@ -57,7 +57,7 @@ impl Opened {
         };
         let mut document = document.with_code(code)?;
         let mut settings = Settings::new(document.scene.camera);
-        document.kernel().map_or(Ok(()), |file| file.apply_changes(None, &mut settings))?;
+        document.kernel().into_iter().for_each(|file| file.apply_changes(None, &mut settings));
         if let Some(capture) = leading {
             adopt(capture, &mut settings);
             if !capture.shows_scene(&document.scene.world) {

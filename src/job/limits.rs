@@ -25,6 +25,11 @@ pub(crate) struct Excess {
 }
 
 impl Limits {
+    /// A driver may allow one kernel a smaller work-group than the device's largest.
+    pub(crate) fn for_kernel(self, plan: &Plan) -> Self {
+        Self { work_group_items: self.work_group_items.into_iter().chain(plan.group_limit).min(), ..self }
+    }
+
     /// What a launch must stay within to run on the GPUs that people have.
     pub(crate) const COMMON_GPU: Self = Self {
         compute_units: None,
@@ -80,11 +85,7 @@ pub(crate) fn exceeded_limits(plan: &Plan, limits: &Limits) -> Vec<Excess> {
         |space| in_space(space).fold(0u64, |sum, argument| sum.saturating_add(argument.bytes() as u64));
     if let Some(local) = &plan.local {
         let items = local.iter().fold(1u64, |items, side| items.saturating_mul(*side as u64));
-        let allowed = limits
-            .work_group_items
-            .into_iter()
-            .chain(plan.group_limit.filter(|_| *limits != Limits::COMMON_GPU))
-            .min();
+        let allowed = limits.work_group_items;
         compare(
             Limit::WorkGroup,
             items,

@@ -87,6 +87,15 @@ impl Source {
         Self { text: format!("{prelude}\n{}", self.text), origins, ..self.clone() }
     }
 
+    /// Whether a header is named by a macro, which only the compiler can resolve.
+    pub(crate) fn has_computed_include(&self) -> bool {
+        let lines = split_directives(&self.text);
+        lines
+            .iter()
+            .filter_map(Line::directive)
+            .any(|(keyword, name)| keyword == "include" && !name.starts_with(['"', '<']))
+    }
+
     /// The main file's path.
     pub(crate) fn name(&self) -> &str {
         self.files.first().map_or("", String::as_str)
@@ -223,6 +232,7 @@ struct Line<'a> {
     code: Option<String>,
     /// What must stay of a directive that is taken out: the start of a comment that runs on.
     comment_edges: &'static str,
+    is_blank: bool,
 }
 
 impl Line<'_> {
@@ -241,7 +251,12 @@ fn split_directives(text: &str) -> Vec<Line<'_>> {
         let began_in_comment = in_comment;
         let code = strip_comments(text, &mut in_comment);
         let is_directive = !began_in_comment && code.trim_start().starts_with('#');
-        Line { text, code: is_directive.then_some(code), comment_edges: if in_comment { "/*" } else { "" } }
+        Line {
+            text,
+            is_blank: code.trim().is_empty(),
+            code: is_directive.then_some(code),
+            comment_edges: if in_comment { "/*" } else { "" },
+        }
     };
     text.lines().map(split).collect()
 }
@@ -277,14 +292,17 @@ pub(super) fn strip_comments(line: &str, in_comment: &mut bool) -> String {
     code
 }
 
-/// Whether the directives are all within one `#ifndef X`, `#define X` … `#endif`.
+/// Whether all of a file is within one `#ifndef X`, `#define X` … `#endif`.
 fn has_include_guard(lines: &[Line<'_>]) -> bool {
     let directives: Vec<(&str, &str)> = lines.iter().filter_map(Line::directive).collect();
     let [("ifndef", guard), ("define", defined), inner @ .., ("endif", _)] = directives.as_slice() else {
         return false;
     };
+    let mut code = lines.iter().filter(|line| !line.is_blank);
+    let is_enclosed = [code.next(), code.next_back()].iter().flatten().all(|line| line.directive().is_some());
     let mut nesting = 0;
-    defined.split_whitespace().next() == Some(guard)
+    is_enclosed
+        && defined.split_whitespace().next() == Some(guard)
         && inner.iter().all(|(keyword, _)| {
             nesting += i32::from(keyword.starts_with("if")) - i32::from(*keyword == "endif");
             nesting >= i32::from(keyword.starts_with("el"))

@@ -85,11 +85,12 @@ impl Lane {
         }
         // Moving the camera must not run a kernel that crashes or hangs again and again.
         let is_grave = |failure: &Arc<Failure>| matches!(failure.stage, Stage::Crash | Stage::Timeout);
+        let is_lighter = job.settings.size.pixels() * 2 <= earlier.job.settings.size.pixels();
         let lasting = desk
             .status
             .failure
             .clone()
-            .filter(|failure| is_grave(failure) && job.has_same_subject(&earlier.job));
+            .filter(|failure| is_grave(failure) && job.has_same_subject(&earlier.job) && !is_lighter);
         start_over(desk);
         (desk.must_start, desk.status.failure) = (lasting.is_none(), lasting);
     }

@@ -54,6 +54,12 @@ fn spheres_reach_any_layout() {
             "centers[1].y, radii[0], numSpheres",
             [2, 40, 2],
         ),
+        (
+            "typedef struct ball_s Ball; struct ball_s { float3 center; float radius; };",
+            "global Ball *b",
+            "b[1].center",
+            [1, 2, 3],
+        ),
         ("", "global float4 *spheres", "spheres[0].w, spheres[NUM_SPHERES - 1].x, WIDTH", [40, 1, 2]),
         (
             "typedef struct { float3 center; float radius; } Sphere; typedef struct { Sphere spheres[3]; int sphere_count; } Scene;",
@@ -87,6 +93,20 @@ fn cameras_counters_and_given_values_arrive() {
             [2, 3, 20],
         ),
         ("", "constant int *imgWidth, int h, int frame", "*imgWidth, h, frame", "", [2, 1, 2]),
+        (
+            "typedef struct { struct { float x, y, z; } a; float pitch; } Cam;",
+            "Cam cam",
+            "cam.a.y, cam.a.z, cam.pitch",
+            "[args]\n\"cam.a\" = \"eye\"",
+            [2, 30, 1],
+        ),
+        (
+            "",
+            "global float *sum, float time",
+            "sum[get_global_id(0)] += 2, time * 60, 0",
+            "[args]\nsum = { fill = \"zero\" }",
+            [6, 2, 0],
+        ),
         ("", "int frame, float gain, float time", "6.0f / frame, gain, time * 60", "", [2, 1, 2]),
         (
             "typedef struct { int left, right; } Node;",
@@ -164,6 +184,9 @@ fn a_size_in_the_source_is_followed() {
         "--size 8x8",
     );
     assert_eq!((defined.width, defined.height, defined.at(39, 19)), (40, 20, [39; 3]));
+    let textured =
+        format!("#define TEX_WIDTH 4\n#define TEX_HEIGHT 4\n{}", kernel("y * get_global_size(0) + x"));
+    assert_eq!(draw(&sandbox, &textured, "", "--size 8x8").width, 8);
     assert_eq!(draw(&sandbox, &kernel("y * 48 + x"), "", "").width, 48);
 }
 

@@ -60,6 +60,25 @@ fn a_disguise_hides_no_fault_and_raises_no_alarm() {
 }
 
 #[test]
+fn correct_code_that_looks_suspicious_passes() {
+    let Some(sandbox) = on_all_drivers() else { return };
+    assert_eq!(check(&sandbox, &format!("'{ROOT}/tests/kernels/innocent.cl' --size 16x16")), (0, Vec::new()));
+}
+
+#[test]
+fn a_mere_warning_does_not_take_the_blame_for_a_failure() {
+    let Some(sandbox) = on_all_drivers() else { return };
+    let helper = "typedef struct { int left; } Node;\ninline int next(global Node *nodes) { return nodes[nodes[1].left].left; }";
+    sandbox.write(
+        "k.cl",
+        format!("{helper}\nkernel void k(global int *out, global Node *nodes) {{ out[0] = next(nodes); }}"),
+    );
+    let (_, findings) = check(&sandbox, "k.cl");
+    assert_eq!(findings[0]["code"], "unbound-argument");
+    assert_eq!(find(&findings, "inline-linkage")["severity"], "warning");
+}
+
+#[test]
 fn the_examples_that_are_meant_to_be_right_pass() {
     let Some(sandbox) = on_all_drivers() else { return };
     sandbox.run("examples .").expect_status(0);

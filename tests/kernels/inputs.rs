@@ -35,6 +35,20 @@ fn a_changed_header_is_never_served_from_a_cache() {
 }
 
 #[test]
+fn templates_and_computed_includes_build() {
+    let Some(sandbox) = Sandbox::with(&[Pocl]) else { return };
+    sandbox.write(
+        "template.h",
+        "#ifndef NAME\n#define NAME first\n#endif\nstatic int NAME(void) { return 4; }\n",
+    );
+    sandbox.write("inc/level.h", "#define LEVEL first() + second()\n");
+    let twice = "#include \"template.h\"\n#undef NAME\n#define NAME second\n#include \"template.h\"\n";
+    sandbox.write("k.cl", format!("{twice}#define HEADER \"level.h\"\n#include HEADER\n{RAMP}"));
+    sandbox.run("render k.cl --options -Iinc --size 4x4 -o k.png").expect_status(0);
+    assert_eq!(sandbox.png("k.png").at(3, 3), [8; 3]);
+}
+
+#[test]
 fn printf_appears_and_is_capped() {
     let Some(sandbox) = Sandbox::with(&[Pocl]) else { return };
     sandbox.write("k.cl", "kernel void k(global int *out) { printf(\"item %d\\n\", (int)get_global_id(0)); out[get_global_id(0)] = 1; }");
@@ -57,6 +71,7 @@ fn what_cannot_be_launched_is_refused_with_its_cause() {
         (&plain, "[args]\nwidht = 3", &["did you mean `width`"]),
         (&plain, "[args]\nwidth = [1, 2]", &["8 bytes for `int width`"]),
         (&plain, "\nsise = [4, 4]", &["k.launch.toml:2", "did you mean `size`"]),
+        (&plain, "[args]\nwidth = 0x753c49e6748fea9b", &["k.launch.toml:2", "more than 53 bits"]),
         (&plain, "size = [0, 4]", &["k.launch.toml:1", "none of them 0"]),
         (&plain, "[output]\nchannel = \"unorm8\"", &["k.launch.toml:2", "unorm_int8"]),
         (

@@ -34,7 +34,8 @@ struct Board {
 
 impl Benchmark {
     pub(super) fn is_running(&self) -> bool {
-        self.board.lock().activity.is_some()
+        // The thread lets go of the board however it ends.
+        Arc::strong_count(&self.board) > 1 && self.board.lock().activity.is_some()
     }
 
     pub(super) fn show(&mut self, ui: &mut Ui, session: &Session) {

@@ -31,6 +31,7 @@ struct Investigation {
     job: Arc<Job>,
     state: Arc<Mutex<State>>,
     stop: Arc<AtomicBool>,
+    thread: Option<std::thread::JoinHandle<()>>,
 }
 
 #[derive(Clone)]
@@ -49,8 +50,12 @@ impl Investigation {
     /// On the panes' devices, and on Oclgrind if it is installed.
     fn start(ctx: &egui::Context, session: &Session) -> Self {
         let state = Arc::new(Mutex::new(State::Busy("Starting…".into())));
-        let started =
-            Self { job: Arc::clone(session.lineup.job()), state: Arc::clone(&state), stop: Arc::default() };
+        let mut started = Self {
+            job: Arc::clone(session.lineup.job()),
+            state: Arc::clone(&state),
+            stop: Arc::default(),
+            thread: None,
+        };
         let (job, stop, ctx, catalog) =
             (Arc::clone(&started.job), Arc::clone(&started.stop), ctx.clone(), Arc::clone(&session.catalog));
         let mut devices = catalog.devices.clone();
@@ -58,7 +63,7 @@ impl Investigation {
             device.kind() == Some(DeviceKind::Simulator)
                 || session.lanes().iter().any(|lane| lane.device == *device)
         });
-        std::thread::spawn(move || {
+        started.thread = Some(std::thread::spawn(move || {
             let set = |now| {
                 *state.lock() = now;
                 ctx.request_repaint();
@@ -68,14 +73,17 @@ impl Investigation {
             });
             report.add_broken_drivers(&catalog);
             set(State::Done(Arc::new(report)));
-        });
+        }));
         started
     }
 }
 
 impl Findings {
     pub(super) fn is_running(&self) -> bool {
-        self.thorough.as_ref().is_some_and(|thorough| matches!(*thorough.state.lock(), State::Busy(_)))
+        self.thorough.as_ref().is_some_and(|thorough| {
+            thorough.thread.as_ref().is_some_and(|thread| !thread.is_finished())
+                && self.full_report().is_none()
+        })
     }
 
     pub(super) fn full_report(&self) -> Option<Arc<Report>> {

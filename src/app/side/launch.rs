@@ -1,33 +1,34 @@
 //! Every guess about a user's kernel, each one editable.
 
-use std::sync::Arc;
-
 use egui::{DragValue, Grid, RichText, Ui};
 
 use super::argument;
 use crate::app::action::Action;
-use crate::app::session::Session;
 use crate::app::sheets::Sheet;
 use crate::app::theme::Palette;
 use crate::app::{Shared, widgets};
 use crate::files::{name_of, printable};
 use crate::job::Size;
-use crate::kernel::{Format, LaunchFile, Passing, Plan};
+use crate::kernel::{Format, LaunchFile, OutputSpec, Passing, Plan};
 
 pub(super) fn show(ui: &mut Ui, shared: &mut Shared<'_>) {
     let Some(file) = shared.session.document.kernel().cloned() else { return };
     let (plan, mut launch) = (shared.session.plan(), file.kernel.launch.clone());
+    let is_edited = shared.session.has_unsaved_launch();
     ui.horizontal(|ui| {
         Action::SaveLaunch.button(ui, "Save", shared.actions);
         Action::Toggle(Sheet::Values).button(ui, "Values", shared.actions);
         if ui
-            .add_enabled(launch != *file.saved, egui::Button::new("Revert"))
+            .add_enabled(is_edited, egui::Button::new("Revert"))
             .on_hover_text("Go back to the launch file")
             .clicked()
         {
             launch = (*file.saved).clone();
+            file.apply_changes(None, &mut shared.session.settings);
+            shared.session.settings.options = launch.options.clone().unwrap_or_default();
+            shared.actions.push(Action::Reload);
         }
-        let note = if launch == *file.saved {
+        let note = if !is_edited {
             RichText::new(printable(&name_of(&file.launch_path()))).weak()
         } else {
             RichText::new("not saved").color(Palette::of(ui).warning)
@@ -53,19 +54,13 @@ pub(super) fn show(ui: &mut Ui, shared: &mut Shared<'_>) {
             _ = widgets::hint(ui, "The arguments appear here once an OpenCL device has built the kernel.");
         }
     }
+    if launch.kernel != file.kernel.launch.kernel && launch != *file.saved {
+        // Another entry has other buffers, and may want another size.
+        launch.output = OutputSpec::default();
+        shared.actions.push(Action::Reload);
+    }
     if launch != file.kernel.launch {
         shared.session.set_launch(launch);
-    }
-}
-
-impl Session {
-    /// From a lane that is running it, or else from one that refused to.
-    pub(in crate::app) fn plan(&self) -> Option<Arc<Plan>> {
-        let statuses =
-            self.lanes().into_iter().map(|lane| lane.status()).filter(|status| status.plan.is_some());
-        statuses
-            .min_by_key(|status| (!status.has_begun, status.failure.is_none()))
-            .and_then(|status| status.plan)
     }
 }
 
@@ -134,12 +129,7 @@ fn output_rows(ui: &mut Ui, plan: &Plan, launch: &mut LaunchFile, width: f32) {
     );
     let (output, spec) = (&plan.output, &mut launch.output);
     if buffer.as_ref().is_some_and(|buffer| *buffer != plan.shown().parameter.name) {
-        *spec = crate::kernel::OutputSpec {
-            buffer,
-            rows: spec.rows,
-            channel: spec.channel,
-            ..Default::default()
-        };
+        *spec = OutputSpec { buffer, rows: spec.rows, channel: spec.channel, ..Default::default() };
     }
     row(ui, "As", |ui, _| {
         widgets::guess(

@@ -25,6 +25,7 @@ pub(super) struct Canvas {
     own: Screen,
     reference: Screen,
     highlight: Screen,
+    pub(super) first_error: super::overlay::FirstError,
     difference: Cached<(Same<Measured>, DifferenceView), Arc<Picture>>,
 }
 
@@ -53,7 +54,12 @@ impl Canvas {
         let (inspection, stops) = (&*shared.inspection, shared.inspection.exposure);
         let paint = |screen: &mut Screen, painter: &Painter, picture: &Arc<Picture>| {
             let shown = screen.paint(painter, picture, stops, placement.rect);
-            cells(painter, placement, &shown, measured, |index, is_roomy| values(picture, index, is_roomy));
+            // While an exposure is being worked out, what is shown is an earlier picture.
+            if picture.size == shown.size {
+                cells(painter, placement, &shown, measured, |index, is_roomy| {
+                    values(picture, index, is_roomy)
+                });
+            }
         };
         let reference_name = printable(&shared.session.reference().device.label());
         match (measured, inspection.view) {

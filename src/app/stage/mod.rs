@@ -58,7 +58,7 @@ impl Stage {
             let canvas = self.canvases.entry(*id).or_default();
             let (pixel, frame) = canvas.show(&mut picture, shared, pane, *id);
             hovered = hovered.or(pixel);
-            overlay::show(&mut picture, shared, *id, frame.as_deref());
+            overlay::show(&mut picture, shared, *id, frame.as_deref(), &mut canvas.first_error);
             footer(&mut part("footer", frames.footer.shrink2(vec2(8.0, 0.0))), shared, *id, frame.as_deref());
             // Last, since it may replace the lane.
             picker::show(&mut part("header", frames.header.shrink2(vec2(8.0, 6.0))), shared, pane);

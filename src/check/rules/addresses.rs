@@ -1,55 +1,83 @@
 //! Pointers used as integers, and structs with gaps.
 
+use std::collections::HashSet;
+
 use super::Case;
 use crate::check::{Code, Finding, Severity};
-use crate::kernel::syntax::{Function, Node, Type};
+use crate::kernel::syntax::{Function, Node, Syntax, Type, Variable};
 use crate::kernel::{Argument, Contents};
 use crate::words::{self, counted};
 
 /// Every full-profile device aligns its buffers to this.
 const SURE_ALIGNMENT: f64 = 128.0;
-const MAX_DEPTH: u32 = 8;
+/// How many variables or functions an address is followed through.
+const MAX_HOPS: usize = 4;
 
-/// Whether an expression is a pointer, or an integer made from one.
-pub(in crate::check) fn is_address(function: Function<'_>, expression: Node<'_>) -> bool {
-    holds_address(function, expression, MAX_DEPTH)
+/// The variables that hold pointers or integers made from them, and the functions that return such.
+#[derive(Default)]
+pub(in crate::check) struct Addresses<'a> {
+    /// By function and name; at the top level the function's is empty.
+    variables: HashSet<(&'a str, &'a str)>,
+    functions: HashSet<&'a str>,
 }
 
-fn holds_address(function: Function<'_>, expression: Node<'_>, depth: u32) -> bool {
-    let (node, Some(deeper)) = (expression.bare(), depth.checked_sub(1)) else { return false };
-    let inner = |node| holds_address(function, node, deeper);
-    match (node.kind(), node.operands(&["+", "-", "&", "|"])) {
-        ("identifier", _) => {
-            function.variables().find(|variable| variable.name == node.text()).is_some_and(|variable| {
-                match variable.kind {
-                    Type::Pointer | Type::Array(..) => true,
-                    kind => {
-                        kind.least_bytes() == 8 && function.values_of(variable.name).into_iter().any(inner)
+impl<'a> Addresses<'a> {
+    pub(in crate::check) fn within(syntax: &'a Syntax, functions: &[Function<'a>]) -> Self {
+        let is_pointer = |variable: &Variable<'_>| matches!(variable.kind, Type::Pointer | Type::Array(..));
+        let globals = syntax.root().children().into_iter().flat_map(Node::variables).filter(is_pointer);
+        let mut known =
+            Self { variables: globals.map(|table| ("", table.name)).collect(), ..Self::default() };
+        for function in std::iter::repeat_n(functions, MAX_HOPS).flatten().copied() {
+            let (pointers, others): (Vec<_>, Vec<_>) = function.variables().partition(is_pointer);
+            known.variables.extend(pointers.iter().map(|pointer| (function.name, pointer.name)));
+            let is_wide = |name: &str| {
+                others.iter().any(|variable| variable.name == name && variable.kind.least_bytes() == 8)
+            };
+            for node in function.node.all() {
+                let (name, value) = match node.kind() {
+                    "init_declarator" => (node.declared_name(), node.field("value")),
+                    "assignment_expression" => {
+                        (node.field("left").map_or("", Node::text), node.field("right"))
                     }
+                    "return_statement" => ("", node.children().pop()),
+                    _ => continue,
+                };
+                match value.is_some_and(|value| known.includes(function, value)) {
+                    true if node.is("return_statement") => _ = known.functions.insert(function.name),
+                    true if is_wide(name) => _ = known.variables.insert((function.name, name)),
+                    _ => {}
                 }
-            })
+            }
         }
-        ("pointer_expression", _) => node.operator() == "&",
-        ("cast_expression", _) => {
-            matches!(node.stated_type(), Some(Type::Pointer)) || node.field("value").is_some_and(inner)
+        known
+    }
+
+    pub(in crate::check) fn includes(&self, function: Function<'_>, expression: Node<'_>) -> bool {
+        let (node, inner) = (expression.bare(), |node| self.includes(function, node));
+        let may_be_pointer =
+            |node: Node<'_>| ["field_expression", "subscript_expression"].contains(&node.uncast().kind());
+        match (node.kind(), node.operands(&["+", "-", "&", "|"])) {
+            ("identifier", _) => {
+                [function.name, ""].into_iter().any(|owner| self.variables.contains(&(owner, node.text())))
+            }
+            ("pointer_expression", _) => node.operator() == "&",
+            ("cast_expression", _) => {
+                matches!(node.stated_type(), Some(Type::Pointer)) || node.field("value").is_some_and(inner)
+            }
+            ("call_expression", _) => node.callee().is_some_and(|callee| self.functions.contains(callee)),
+            // The distance between two addresses is a plain number, and so are an address's low bits.
+            (_, Some([left, right])) if node.operator() == "-" => {
+                !may_be_pointer(right) && inner(left) && !inner(right)
+            }
+            (_, Some([_, right]))
+                if node.operator() == "&"
+                    && right.constant().is_some_and(|mask| (0.0..65536.0).contains(&mask)) =>
+            {
+                false
+            }
+            (_, Some([left, right])) => inner(left) || inner(right),
+            _ => false,
         }
-        ("call_expression", _) => {
-            function.calls().into_iter().find(|(call, _)| *call == node).is_some_and(|(_, callee)| {
-                let mut results =
-                    callee.node.all().filter(|node| node.is("return_statement")).flat_map(Node::children);
-                results.any(|result| holds_address(callee, result, deeper / 2))
-            })
-        }
-        // The distance between two addresses is a plain number, and so are an address's low bits.
-        (_, Some([left, right])) if node.operator() == "-" => inner(left) && !inner(right),
-        (_, Some([_, right]))
-            if node.operator() == "&"
-                && right.constant().is_some_and(|mask| (0.0..65536.0).contains(&mask)) =>
-        {
-            false
-        }
-        (_, Some([left, right])) => inner(left) || inner(right),
-        _ => false,
     }
 }
 
@@ -58,7 +86,7 @@ impl Case<'_> {
         let is_integer_cast = |node: Node<'_>| {
             node.is("cast_expression") && node.stated_type().is_some_and(|kind| kind.scalar().is_some())
         };
-        self.code().any(|(function, node)| is_integer_cast(node) && is_address(function, node))
+        self.code().any(|(function, node)| is_integer_cast(node) && self.addresses.includes(function, node))
     }
 
     pub(super) fn with_alignments(&self, finding: Finding) -> Finding {
@@ -79,7 +107,7 @@ impl Case<'_> {
 }
 
 pub(super) fn check(case: &Case<'_>) -> Vec<Finding> {
-    let truncations = case.code().filter(|(function, node)| narrows_address(*function, *node)).map(|(_, node)| {
+    let truncations = case.code().filter(|(function, node)| narrows_address(case, *function, *node)).map(|(_, node)| {
         let message = "An address is cut to 32 bits or fewer, which works only where buffers happen to lie low in memory and be well aligned.";
         let fix = "Index the pointer instead. If you must have an integer, use `uintptr_t`, and assume no more alignment than the device guarantees.";
         case.with_alignments(Finding::new(Code::PointerTruncation, Severity::Error, message, fix).at(case.place(node)))
@@ -91,13 +119,15 @@ pub(super) fn check(case: &Case<'_>) -> Vec<Finding> {
         .collect()
 }
 
-fn narrows_address(function: Function<'_>, node: Node<'_>) -> bool {
+fn narrows_address(case: &Case<'_>, function: Function<'_>, node: Node<'_>) -> bool {
     let is_narrow = |kind: Option<Type>| {
         kind.and_then(|kind| kind.scalar())
             .is_some_and(|scalar| !scalar.is_float() && (2..=4).contains(&scalar.bytes()))
     };
     let holds = |value: Option<Node<'_>>| {
-        value.is_some_and(|value| is_address(function, value) && !is_narrow(value.bare().stated_type()))
+        value.is_some_and(|value| {
+            case.addresses.includes(function, value) && !is_narrow(value.bare().stated_type())
+        })
     };
     match node.kind() {
         "cast_expression" => {

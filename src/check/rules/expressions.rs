@@ -6,27 +6,21 @@ use crate::kernel::syntax::{Node, Type};
 use crate::kernel::{Scalar, options};
 
 pub(super) fn check(case: &Case<'_>) -> Vec<Finding> {
-    let commas = case.code().filter(|(_, node)| is_lost_vector(case, *node)).map(|(_, node)| {
+    let globals =
+        case.syntax.root().children().into_iter().filter(|item| item.is("declaration")).flat_map(Node::all);
+    let commas = case.code().map(|(_, node)| node).chain(globals).filter(|node| is_lost_vector(case, *node)).map(|node| {
         let message = "Numbers in parentheses without a vector type are C's comma operator, so only the last one counts.";
         Finding::new(Code::CommaLiteral, Severity::Warning, message, "Put the type in front, as in `(float4)(r, g, b, a)`.").at(case.place(node))
     });
-    let globals =
-        case.syntax.root().children().into_iter().filter(|item| item.is("declaration")).flat_map(Node::all);
-    let global_commas = globals.filter(|node| is_lost_vector(case, *node)).map(|node| {
-        Finding::new(
-            Code::CommaLiteral,
-            Severity::Warning,
-            "A constant in parentheses lacks its vector type, so only its last number counts.",
-            "Put the type in front.",
-        )
-        .at(case.place(node))
-    });
-    commas.chain(global_commas).chain(doubles(case)).chain(fast_math(case)).collect()
+    commas.chain(doubles(case)).chain(fast_math(case)).collect()
 }
 
 fn is_lost_vector(case: &Case<'_>, node: Node<'_>) -> bool {
-    let Some(parent) = node.parent().filter(|_| node.is("parenthesized_expression")) else { return false };
-    let is_direct = node.children().first().is_some_and(|inner| inner.is("comma_expression"));
+    let is_list = node.is("parenthesized_expression")
+        && node.children().first().is_some_and(|inner| inner.is("comma_expression"));
+    // In `(float4)(a, b, c, d).xyz`, C's grammar hangs the swizzle on the list.
+    let user = || node.ancestors().find(|parent| !parent.is("field_expression"));
+    let Some(parent) = is_list.then(user).flatten() else { return false };
     let is_typed =
         parent.is("cast_expression") && !matches!(parent.stated_type(), Some(Type::Number { lanes: 1, .. }));
     let is_value = !parent.kind().ends_with("_statement") || parent.is("return_statement");
@@ -40,11 +34,7 @@ fn is_lost_vector(case: &Case<'_>, node: Node<'_>) -> bool {
         part.all().any(is_action) || is_command
     };
     let parts = node.comma_parts();
-    is_direct
-        && is_value
-        && !is_typed
-        && !parent.is("ERROR")
-        && !parts[..parts.len() - 1].iter().all(|part| acts(*part))
+    is_value && !is_typed && !parent.is("ERROR") && !parts[..parts.len() - 1].iter().all(|part| acts(*part))
 }
 
 fn doubles(case: &Case<'_>) -> Option<Finding> {
@@ -98,7 +88,7 @@ fn doubles(case: &Case<'_>) -> Option<Finding> {
 fn fast_math(case: &Case<'_>) -> Option<Finding> {
     let option = options::words(&case.job.settings.options)
         .into_iter()
-        .find(|word| word == "-cl-fast-relaxed-math" || word == "-cl-finite-math-only")?;
+        .find(|word| super::options::FINITE_MATH.contains(&word.as_str()))?;
     let relies = |node: &Node<'_>| {
         let is_named = node.is("identifier")
             && [

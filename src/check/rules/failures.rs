@@ -9,6 +9,11 @@ pub(super) fn check(case: &Case<'_>) -> Vec<Finding> {
     let describe = |each: &crate::check::Evidence| {
         let failure = each.failure.as_ref()?;
         let (code, message, fix) = match failure.stage {
+            _ if each.plan.as_ref().is_some_and(|plan| plan.complaint().is_some()) => (
+                Code::UnboundArgument,
+                "raydiff cannot guess one of the arguments, so the kernel has not run.",
+                "Describe it in the launch file.",
+            ),
             Stage::Timeout => (
                 Code::Timeout,
                 "The kernel does not finish in time; on a GPU that drives the display, the system would reset it.",

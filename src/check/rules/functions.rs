@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::Case;
 use crate::check::{Code, Finding, Severity};
+use crate::job::Stage;
 use crate::kernel::syntax::{Function, Node, Type, Variable};
 use crate::words;
 
@@ -19,9 +20,7 @@ pub(super) fn check(case: &Case<'_>) -> Vec<Finding> {
 }
 
 fn recursion(case: &Case<'_>, function: Function<'_>) -> Option<Finding> {
-    let leads_back = |(_, callee): &(Node<'_>, Function<'_>)| {
-        callee.reach().iter().any(|reached| reached.name == function.name)
-    };
+    let leads_back = |(_, callee): &(Node<'_>, Function<'_>)| callee.reaches(function);
     let (call, callee) = function.calls().into_iter().find(leads_back)?;
     let way =
         if callee.name == function.name { String::new() } else { format!(" through `{}`", callee.name) };
@@ -53,7 +52,12 @@ fn inline(case: &Case<'_>, function: Function<'_>) -> Option<Finding> {
     let is_bare = case.syntax.root().children().iter().filter(|node| declares(node)).all(is_bare_inline);
     (is_bare && !function.is_kernel()).then(|| {
         let message = format!("`{}` is `inline` without `static`, so it does not exist wherever a compiler chooses not to inline it.", function.name);
-        Finding::new(Code::InlineLinkage, Severity::Warning, message, "Write `static inline`.").at(case.place(function.node))
+        let is_missed = |each: &crate::check::Evidence| {
+            let mut said = each.log.iter().filter(|entry| entry.place.is_none()).map(|entry| &entry.message).chain(each.failure.iter().map(|failure| &failure.message));
+            each.failure.as_ref().is_some_and(|failure| failure.stage != Stage::Refused) && said.any(|message| message.split(|part: char| !part.is_alphanumeric() && part != '_').any(|word| word == function.name))
+        };
+        let severity = if case.evidence.iter().any(is_missed) { Severity::Error } else { Severity::Warning };
+        Finding::new(Code::InlineLinkage, severity, message, "Write `static inline`.").at(case.place(function.node))
     })
 }
 
@@ -123,7 +127,7 @@ fn never_set(case: &Case<'_>, function: Function<'_>, variable: &Variable<'_>) -
         {
             return None;
         }
-        Type::Array(item, _) if item.scalar().is_some() || is_scratch => {
+        Type::Array(item, _) if item.scalar().is_some() => {
             first_read_of_array(function, variable, is_atomic)?
         }
         Type::Pointer if is_scratch => first_read_of_array(function, variable, is_atomic)?,

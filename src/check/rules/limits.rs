@@ -10,7 +10,7 @@ pub(super) fn check(case: &Case<'_>) -> Vec<Finding> {
     let mut findings = Vec::new();
     for each in case.evidence {
         let Some((plan, info)) = each.plan.as_deref().zip(each.device.info()) else { continue };
-        for excess in exceeded_limits(plan, &info.limits) {
+        for excess in exceeded_limits(plan, &info.limits.for_kernel(plan)) {
             let finding = describe(case, plan, &excess, Severity::Error, "this device").on(each);
             findings.push(excess.allowed.iter().fold(finding, |finding, allowed| {
                 finding.because(format!("{} allows {allowed}", each.device.label()))

@@ -12,7 +12,7 @@ mod pictures;
 mod stability;
 mod watched;
 
-pub(super) use addresses::is_address;
+pub(super) use addresses::Addresses;
 pub(super) use options::is_fast_math;
 
 use super::{Evidence, Finding};
@@ -30,9 +30,10 @@ pub(super) struct Case<'a> {
     entry: Option<Function<'a>>,
     /// The entry and all that it calls.
     functions: Vec<Function<'a>>,
+    addresses: Addresses<'a>,
 }
 
-const RULES: [fn(&Case<'_>) -> Vec<Finding>; 11] = [
+const RULES: [fn(&Case<'_>) -> Vec<Finding>; 10] = [
     options::check,
     limits::check,
     images::check,
@@ -42,12 +43,13 @@ const RULES: [fn(&Case<'_>) -> Vec<Finding>; 11] = [
     addresses::check,
     expressions::check,
     pictures::check,
-    stability::check,
     failures::check,
 ];
 
 pub(super) fn apply_all(case: &Case<'_>) -> Vec<Finding> {
-    RULES.iter().flat_map(|rule| rule(case)).collect()
+    let mut findings: Vec<Finding> = RULES.iter().flat_map(|rule| rule(case)).collect();
+    findings.extend(stability::check(case, &findings));
+    findings
 }
 
 impl<'a> Case<'a> {
@@ -62,6 +64,7 @@ impl<'a> Case<'a> {
             .map(|plan| plan.entry.as_str())
             .or_else(|| choose_entry(syntax, &kernel.launch, &syntax.kernel_names()).ok());
         let entry = name.and_then(|name| syntax.function(name));
+        let functions = entry.map(Function::reach).unwrap_or_default();
         Self {
             job,
             kernel,
@@ -69,7 +72,8 @@ impl<'a> Case<'a> {
             evidence,
             plan,
             entry,
-            functions: entry.map(Function::reach).unwrap_or_default(),
+            addresses: Addresses::within(syntax, &functions),
+            functions,
         }
     }
 
@@ -127,8 +131,11 @@ impl<'a> Case<'a> {
 
     /// Whether Oclgrind saw every access and objected to none of this kind.
     fn is_cleared_of(&self, complaint: &str) -> bool {
+        let has_looked = |each: &Evidence| {
+            if complaint.contains("ninitialized") { each.was_searched_for_unset } else { each.was_watched }
+        };
         self.evidence.iter().any(|each| {
-            each.was_watched && each.complaints.iter().all(|made| !made.headline.contains(complaint))
+            has_looked(each) && each.complaints.iter().all(|made| !made.headline.contains(complaint))
         })
     }
 }

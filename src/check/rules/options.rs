@@ -31,9 +31,11 @@ const STANDARD: [&str; 22] = [
     "-g",
 ];
 
-/// Options that let the compiler assume that there is no NaN and no infinity, or round as it likes.
+/// These let the compiler assume that there is no NaN and no infinity.
+pub(super) const FINITE_MATH: [&str; 2] = ["-cl-fast-relaxed-math", "-cl-finite-math-only"];
+
 pub(in crate::check) fn is_fast_math(word: &str) -> bool {
-    ["-cl-fast-relaxed-math", "-cl-finite-math-only", "-cl-unsafe-math-optimizations"].contains(&word)
+    FINITE_MATH.contains(&word) || word == "-cl-unsafe-math-optimizations"
 }
 
 fn is_standard(word: &str) -> bool {

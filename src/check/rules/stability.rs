@@ -42,7 +42,11 @@ impl Evidence {
     }
 }
 
-pub(super) fn check(case: &Case<'_>) -> Vec<Finding> {
+/// `known` is what the other rules have found, which may be the reason already.
+pub(super) fn check(case: &Case<'_>, known: &[Finding]) -> Vec<Finding> {
+    let reads_unset_values = known.iter().any(|finding| finding.code == Code::Uninitialised);
+    let is_explained = reads_unset_values
+        || case.evidence.iter().flat_map(|each| &each.complaints).any(|made| !made.is_fatal());
     let mut findings = Vec::new();
     for each in case.evidence {
         let mut add = |change: Option<Change>, when: &str, finding: Finding| {
@@ -52,7 +56,7 @@ pub(super) fn check(case: &Case<'_>) -> Vec<Finding> {
         };
         let (trials, is_repeatable) = (&each.trials, each.is_repeatable());
         add(
-            each.change_in(&trials.repeated, Some(0.0)).filter(|_| !is_explained(case)),
+            each.change_in(&trials.repeated, Some(0.0)).filter(|_| !is_explained),
             "on a second run",
             unrepeatable(case),
         );
@@ -60,7 +64,7 @@ pub(super) fn check(case: &Case<'_>) -> Vec<Finding> {
         let message = "The kernel reads outside a buffer, and gets whatever each device has there.";
         let strays = each
             .change_in(&trials.other_guards, None)
-            .filter(|_| is_repeatable && !case.is_cleared_of("Invalid read") && !reads_unset_values(case));
+            .filter(|_| is_repeatable && !case.is_cleared_of("Invalid read") && !reads_unset_values);
         add(
             strays,
             "with the bytes around the buffers",
@@ -95,19 +99,6 @@ pub(super) fn check(case: &Case<'_>) -> Vec<Finding> {
         );
     }
     findings
-}
-
-fn reads_unset_values(case: &Case<'_>) -> bool {
-    [super::compilers::check, super::functions::check]
-        .iter()
-        .flat_map(|rule| rule(case))
-        .any(|finding| finding.code == Code::Uninitialised)
-}
-
-/// Whether Oclgrind or a compiler has already named a reason for results to vary.
-fn is_explained(case: &Case<'_>) -> bool {
-    reads_unset_values(case)
-        || case.evidence.iter().flat_map(|each| &each.complaints).any(|made| !made.is_fatal())
 }
 
 fn unrepeatable(case: &Case<'_>) -> Finding {

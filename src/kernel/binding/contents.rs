@@ -45,7 +45,7 @@ impl Inputs<'_> {
                 items.for_each(|(item, bytes)| self.write_fields(argument, item, moment, bytes));
             }
             (Contents::Data, Some(file)) => {
-                bytes.iter_mut().zip(&file.bytes).for_each(|(byte, given)| *byte = *given);
+                bytes.iter_mut().zip(file.bytes()).for_each(|(byte, given)| *byte = *given);
             }
             (Contents::Data, None) => {
                 let values = match self.launch.args.get(name) {
@@ -116,7 +116,12 @@ impl Inputs<'_> {
             Meaning::Aspect => width / height,
             Meaning::Frame => f64::from(launch + self.plan.first_frame),
             // Time stands still while samples of one moment are gathered.
-            Meaning::Time if self.plan.motion == Motion::Accumulating => 0.0,
+            Meaning::Time
+                if self.plan.motion == Motion::Accumulating
+                    && self.plan.arguments.iter().any(|argument| argument.has(Meaning::Frame)) =>
+            {
+                0.0
+            }
             Meaning::Time => f64::from(launch) / LAUNCHES_PER_SECOND,
             Meaning::Seed => filled(
                 if scalar.is_float() { Fill::Random } else { Fill::Seeds },

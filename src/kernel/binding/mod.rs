@@ -2,6 +2,9 @@
 
 mod argument;
 mod contents;
+mod counts;
+mod fields;
+mod given;
 mod habits;
 mod layout;
 mod meaning;
@@ -94,8 +97,13 @@ impl Question<'_> {
             self.syntax.functions().into_iter().filter(|other| other.is_kernel() && other.name != self.entry);
         let elsewhere: Vec<&str> =
             others.flat_map(Function::parameters).map(|parameter| parameter.name).collect();
+        let is_known = |key: &str| {
+            known.iter().any(|name| {
+                name.strip_prefix(key).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+            })
+        };
         let is_stray =
-            |key: &&String| !known.contains(key) && !elsewhere.contains(&key.split('.').next().unwrap_or(""));
+            |key: &&String| !is_known(key) && !elsewhere.contains(&key.split('.').next().unwrap_or(""));
         let Some(stray) = self.launch.args.keys().find(is_stray) else { return Ok(()) };
         let known: Vec<&str> = known.iter().take(60).map(String::as_str).collect();
         Err(format!("the launch file has an {}", files::unknown("argument", stray, &known)))

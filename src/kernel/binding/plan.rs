@@ -34,7 +34,7 @@ pub(crate) struct Plan {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Motion {
     Still,
-    /// Each launch refines the one before.
+    /// Each launch builds on the one before.
     Accumulating,
     /// Each launch draws a later moment from nothing.
     Animated,
@@ -135,12 +135,13 @@ impl Motion {
             arguments.iter().filter(keeps).any(|argument| argument.is_memory() && !is_seeds(argument));
         let has_fresh_seeds =
             has(Meaning::Seed) || arguments.iter().any(|argument| is_seeds(argument) && argument.is_written);
-        match has(Meaning::Frame) {
-            true if has_memory => Self::Accumulating,
+        let has_state = arguments.iter().any(|argument| argument.is_memory() && keeps(&argument));
+        match has(Meaning::Frame) || has(Meaning::Time) {
+            true if has_state => Self::Accumulating,
+            true => Self::Animated,
             false if has_memory && has_fresh_seeds && arguments.iter().any(Argument::has_scene) => {
                 Self::Accumulating
             }
-            counts if counts || has(Meaning::Time) => Self::Animated,
             _ => Self::Still,
         }
     }

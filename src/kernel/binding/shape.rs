@@ -49,7 +49,12 @@ fn named_number(syntax: &Syntax, meaning: Meaning) -> Option<f64> {
         meaning == Meaning::SphereCount || names::mentions(name, "width height res") || name.len() == 1
     };
     candidates
-        .filter(|(name, value)| is_plain(name) && (name.len() > 1 || *value >= 32.0))
+        .filter(|(name, value)| {
+            is_plain(name)
+                && !names::mentions(name, "tex")
+                && !names::plain(name).starts_with('k')
+                && (name.len() > 1 || *value >= 32.0)
+        })
         .max_by_key(|(name, _)| name.len())
         .map(|(_, value)| value)
 }
@@ -89,7 +94,7 @@ impl Sizing {
         let whole = |sides: [f64; 2]| sides.map(|side| side as u32);
         let written = || habits.written_size().filter(|_| !habits.asks_its_size()).map(whole);
         match (named.map(whole), launch.size, launch.global.as_deref()) {
-            (Some(size), ..) if !is_told(Meaning::Width) => Self::Written(size),
+            (Some(size), ..) if !is_told(Meaning::Width) && !habits.asks_its_size() => Self::Written(size),
             (_, Some(size), _) => Self::Given(size),
             (_, _, Some(&[items])) => Self::Given(squarest(items)),
             (_, _, Some(&[width, height, ..])) => Self::Given([width, height]),

@@ -5,6 +5,7 @@ mod write;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
@@ -69,11 +70,31 @@ pub(crate) struct BufferSpec {
     pub(crate) channel: Option<Channel>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// It may be large, so it is shared, and compared by its hash.
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct DataFile {
     pub(crate) name: String,
-    #[serde(with = "pod_bytes")]
-    pub(crate) bytes: Vec<u8>,
+    hash: u64,
+    contents: Arc<Bytes>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+struct Bytes(#[serde(with = "pod_bytes")] Vec<u8>);
+
+impl DataFile {
+    fn new(name: String, bytes: Vec<u8>) -> Self {
+        Self { name, hash: xxhash_rust::xxh3::xxh3_64(&bytes), contents: Arc::new(Bytes(bytes)) }
+    }
+
+    pub(crate) fn bytes(&self) -> &[u8] {
+        &self.contents.0
+    }
+}
+
+impl PartialEq for DataFile {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.name, self.hash) == (&other.name, other.hash)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ValueEnum)]

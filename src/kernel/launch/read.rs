@@ -71,6 +71,17 @@ fn numbers<T: std::str::FromStr>(value: Value<'_>) -> Result<Vec<T>, InputError>
     if value.list().is_ok() { value.numbers() } else { Ok(vec![value.number()?]) }
 }
 
+/// Numbers are kept as doubles, so one that a double would change is refused rather than rounded.
+fn exact_numbers(value: Value<'_>) -> Result<Vec<f64>, InputError> {
+    let exact = |item: Value<'_>| match (item.number::<f64>()?, item.number::<i128>()) {
+        (number, _) if number.is_nan() => Err(item.error("cannot be NaN here; pass its bytes from a `file`")),
+        (number, Ok(whole)) if number as i128 != whole => Err(item
+            .error("has more than 53 bits; pass it in halves, as { type = \"uint\", values = [LOW, HIGH] }")),
+        (number, _) => Ok(number),
+    };
+    value.list().unwrap_or_else(|_| vec![value]).into_iter().map(exact).collect()
+}
+
 fn sides(value: Value<'_>, most: usize) -> Result<Vec<u32>, InputError> {
     let sides: Vec<u32> = numbers(value)?;
     let is_sound = (1..=most).contains(&sides.len()) && !sides.contains(&0);
@@ -129,7 +140,7 @@ fn arguments(name: String, value: Value<'_>, folder: &Path) -> Result<Vec<(Strin
             return Ok(fields.collect::<Result<Vec<_>, _>>()?.concat());
         }
         Err(_) if value.text().is_ok() => Given::Meaning(word(value)?),
-        Err(_) => Given::Numbers(numbers(value)?),
+        Err(_) => Given::Numbers(exact_numbers(value)?),
     };
     Ok(vec![(name, given)])
 }
@@ -147,14 +158,14 @@ fn buffer_spec(table: Table<'_>, folder: &Path) -> Result<BufferSpec, InputError
         let name = string(file)?;
         let bytes = files::read(&folder.join(&name), MAX_BUFFER_BYTES as u64)
             .map_err(|error| file.located(error.to_string()))?;
-        Ok(DataFile { name, bytes })
+        Ok(DataFile::new(name, bytes))
     };
     Ok(BufferSpec {
         item: item.map(item_type).transpose()?,
         count: count.map(|count| within(count, 1, MAX_BUFFER_BYTES)).transpose()?,
         fill: fill.map(word).transpose()?,
-        range: range.map(Value::array).transpose()?,
-        values: values.map(numbers).transpose()?,
+        range: range.map(|range| exact_numbers(range).and_then(|_| range.array())).transpose()?,
+        values: values.map(exact_numbers).transpose()?,
         file: file.map(data_file).transpose()?,
         fields: fields.map(|fields| fields.list()?.into_iter().map(word).collect()).transpose()?,
         channel: channel.map(word).transpose()?,

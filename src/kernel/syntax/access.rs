@@ -69,13 +69,34 @@ impl<'a> Search<'a, '_> {
     }
 
     fn follow(self, pointer: &str, found: &mut Vec<Access<'a>>) {
-        let Some(body) = self.function.node.field("body").filter(|_| self.depth <= MAX_CALL_DEPTH) else {
-            return;
-        };
-        for name in body.all().filter(|node| node.is("identifier") && node.text() == pointer) {
-            if found.len() < MAX_ACCESSES {
-                self.classify(name, found);
+        let Some(body) = self.function.node.field("body") else { return };
+        if self.depth > MAX_CALL_DEPTH {
+            let index = self.inherited.to_vec();
+            return found.push(Access {
+                node: body,
+                reads: true,
+                writes: false,
+                is_followed: false,
+                index,
+                value: Vec::new(),
+            });
+        }
+        let names: Vec<Node<'a>> =
+            body.all().filter(|node| node.is("identifier") && node.text() == pointer).collect();
+        // Wherever the pointer itself is moved, that goes into every index.
+        let moves = names.iter().filter_map(|name| {
+            name.parent().filter(|user| {
+                user.is("update_expression")
+                    || (user.is("assignment_expression") && user.field("left") == Some(*name))
+            })
+        });
+        let inherited: Vec<Node<'a>> =
+            self.inherited.iter().copied().chain(moves.flat_map(|step| self.ingredients(step))).collect();
+        for name in names {
+            if found.len() >= MAX_ACCESSES {
+                return found.iter_mut().for_each(|access| access.is_followed = false);
             }
+            Search { inherited: &inherited, ..self }.classify(name, found);
         }
     }
 
@@ -89,7 +110,8 @@ impl<'a> Search<'a, '_> {
             };
             match (parent.kind(), parent.operator()) {
                 ("parenthesized_expression", _) => {}
-                ("cast_expression" | "conditional_expression", _) if !is_dereferenced => {}
+                ("cast_expression" | "conditional_expression" | "update_expression", _)
+                    if !is_dereferenced => {}
                 ("field_expression", _) | ("pointer_expression", "*") => is_dereferenced = true,
                 ("pointer_expression", _) => is_dereferenced = false,
                 ("subscript_expression", _) if parent.field("argument") == Some(node) => {

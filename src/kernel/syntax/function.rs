@@ -1,5 +1,7 @@
 //! Functions, and what they reach.
 
+use std::collections::{BTreeSet, HashMap};
+
 use super::mask::KERNEL;
 use super::{Node, Syntax, Variable};
 
@@ -10,14 +12,44 @@ const MAX_STEPS_BACK: usize = 6;
 pub(crate) struct Function<'a> {
     pub(crate) name: &'a str,
     pub(crate) node: Node<'a>,
+    index: usize,
+}
+
+/// One function's place in the call graph.
+pub(super) struct Outline {
+    name: String,
+    /// Among the root's named children.
+    position: u32,
+    callees: Vec<usize>,
+}
+
+pub(super) fn outline(syntax: &Syntax) -> Vec<Outline> {
+    let items = (0..).zip(syntax.root().children()).filter(|(_, node)| node.is("function_definition"));
+    let found: Vec<_> = items
+        .filter_map(|(position, node)| Some((position, node, node.field("declarator")?.declared_name())))
+        .collect();
+    let indices: HashMap<&str, usize> =
+        found.iter().enumerate().rev().map(|(index, (.., name))| (*name, index)).collect();
+    let describe = |(position, node, name): &(u32, Node<'_>, &str)| {
+        let callees: BTreeSet<usize> =
+            node.all().filter_map(|node| indices.get(node.callee()?).copied()).collect();
+        Outline { name: (*name).into(), position: *position, callees: callees.into_iter().collect() }
+    };
+    found.iter().map(describe).collect()
 }
 
 impl Syntax {
+    fn function_at(&self, index: usize) -> Option<Function<'_>> {
+        let Outline { name, position, .. } = &self.outline[index];
+        Some(Function {
+            name,
+            node: Node { syntax: self, raw: self.tree.root_node().named_child(*position)? },
+            index,
+        })
+    }
+
     pub(crate) fn functions(&self) -> Vec<Function<'_>> {
-        let definitions = self.root().children().into_iter().filter(|node| node.is("function_definition"));
-        definitions
-            .filter_map(|node| Some(Function { name: node.field("declarator")?.declared_name(), node }))
-            .collect()
+        (0..self.outline.len()).filter_map(|index| self.function_at(index)).collect()
     }
 
     pub(crate) fn kernel_names(&self) -> Vec<&str> {
@@ -29,7 +61,7 @@ impl Syntax {
     }
 
     pub(crate) fn function(&self, name: &str) -> Option<Function<'_>> {
-        self.functions().into_iter().find(|function| function.name == name)
+        self.function_at(self.outline.iter().position(|function| function.name == name)?)
     }
 }
 
@@ -56,26 +88,32 @@ impl<'a> Function<'a> {
 
     /// Its calls to the source's own functions.
     pub(crate) fn calls(self) -> Vec<(Node<'a>, Self)> {
-        let functions = self.node.syntax.functions();
-        let called = |node: Node<'a>| {
-            let name = node.callee()?;
-            Some((node, *functions.iter().find(|function| function.name == name)?))
-        };
-        self.node.all().filter_map(called).collect()
+        self.node.all().filter_map(|node| Some((node, self.node.syntax.function(node.callee()?)?))).collect()
+    }
+
+    fn reached_indices(self) -> Vec<usize> {
+        let outline = &self.node.syntax.outline;
+        let (mut reached, mut is_reached, mut next) = (vec![self.index], vec![false; outline.len()], 0);
+        is_reached[self.index] = true;
+        while let Some(&index) = reached.get(next) {
+            reached.extend(
+                outline[index]
+                    .callees
+                    .iter()
+                    .filter(|callee| !std::mem::replace(&mut is_reached[**callee], true)),
+            );
+            next += 1;
+        }
+        reached
     }
 
     /// Itself, and every function that it calls, directly or not.
     pub(crate) fn reach(self) -> Vec<Self> {
-        let (mut reached, mut next) = (vec![self], 0);
-        while let Some(function) = reached.get(next) {
-            for (_, callee) in function.calls() {
-                if reached.iter().all(|known| known.name != callee.name) {
-                    reached.push(callee);
-                }
-            }
-            next += 1;
-        }
-        reached
+        self.reached_indices().into_iter().filter_map(|index| self.node.syntax.function_at(index)).collect()
+    }
+
+    pub(crate) fn reaches(self, other: Self) -> bool {
+        self.reached_indices().contains(&other.index)
     }
 
     /// Every node that can run when it does.

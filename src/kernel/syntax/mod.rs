@@ -28,6 +28,9 @@ pub(crate) struct Syntax {
     texts: mask::Texts,
     tree: tree_sitter::Tree,
     types: HashMap<String, Type>,
+    /// Typedefs of structs that had not been defined yet, with their tags.
+    forward_types: HashMap<String, String>,
+    outline: Vec<function::Outline>,
     enums: Vec<Arc<[(String, i64)]>>,
     /// Enumerators, and constants at the top level.
     constants: BTreeMap<String, f64>,
@@ -51,6 +54,8 @@ impl Syntax {
             texts,
             tree: tree.clone(),
             types: HashMap::new(),
+            forward_types: HashMap::new(),
+            outline: Vec::new(),
             enums: Vec::new(),
             constants: BTreeMap::new(),
             macros: code.constants,
@@ -58,6 +63,7 @@ impl Syntax {
             is_too_large,
         };
         tree.root_node().named_children(&mut tree.walk()).for_each(|item| syntax.learn(item));
+        syntax.outline = function::outline(&syntax);
         syntax
     }
 
@@ -65,6 +71,7 @@ impl Syntax {
     fn learn(&mut self, raw: tree_sitter::Node<'_>) {
         let item = Node { syntax: self, raw };
         let (mut types, mut enums, mut constants) = (Vec::new(), Vec::new(), Vec::new());
+        let mut forward = Vec::new();
         for node in item.all() {
             if let Some(tag) = node.kind().strip_suffix("_specifier").filter(|_| node.field("body").is_some())
             {
@@ -75,9 +82,14 @@ impl Syntax {
                 }
                 types.extend(node.field("name").map(|name| (format!("{tag} {}", name.text()), kind)));
             } else if node.is("type_definition") {
-                // `typedef struct X X;` may come before the struct, which is then found by its tag.
-                let known = node.variables().into_iter().filter(|alias| !matches!(alias.kind, Type::Unknown));
-                types.extend(known.map(|alias| (alias.name.to_owned(), alias.kind)));
+                let tag =
+                    node.field("type").and_then(|specifier| specifier.field("name")).map_or("", Node::text);
+                for alias in node.variables() {
+                    match alias.kind {
+                        Type::Unknown => forward.push((alias.name.to_owned(), format!("struct {tag}"))),
+                        kind => types.push((alias.name.to_owned(), kind)),
+                    }
+                }
             }
         }
         constants.extend(
@@ -86,6 +98,7 @@ impl Syntax {
                 .filter_map(|named| Some((named.name.to_owned(), named.value?.constant()?))),
         );
         self.types.extend(types);
+        self.forward_types.extend(forward);
         self.enums.extend(enums);
         self.constants.extend(constants);
     }

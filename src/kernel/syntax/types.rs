@@ -56,8 +56,14 @@ impl Syntax {
     /// A type as a driver or the source spells it.
     pub(crate) fn type_named(&self, name: &str) -> Type {
         let name = name.split_whitespace().collect::<Vec<_>>().join(" ");
-        let declared =
-            || self.types.get(&name).or_else(|| self.types.get(&format!("struct {name}"))).cloned();
+        let declared = || {
+            self.types
+                .get(&name)
+                .or_else(|| {
+                    self.types.get(self.forward_types.get(&name).unwrap_or(&format!("struct {name}")))
+                })
+                .cloned()
+        };
         Scalar::named(&name)
             .map(|(scalar, lanes)| Type::Number { scalar, lanes })
             .or_else(declared)

@@ -6,7 +6,7 @@ use ocl::ffi;
 
 use crate::job::{Build, Failure, Job, Stage};
 use crate::kernel::syntax::Syntax;
-use crate::kernel::{self, Kernel, Layout, LayoutProbe, Parameter, Passing, options};
+use crate::kernel::{self, Kernel, Layout, LayoutProbe, Parameter, Passing, Source, options};
 use crate::opencl::api::{self, Argument, Context, Program};
 
 pub(super) struct Built {
@@ -38,6 +38,7 @@ impl Built {
             settings.options.clone(),
             kernel.launch.kernel.clone(),
         );
+        let folders = include_options(source, &settings.options);
         let options_for = |syntax: &Syntax| {
             let macros = kernel::supplied_macros(
                 syntax,
@@ -46,7 +47,7 @@ impl Built {
             );
             // The source already has its headers in it.
             let own = options::without(&settings.options, |word| word.starts_with("-I"));
-            format!("{own}{macros} -cl-kernel-arg-info").trim_start().to_owned()
+            format!("{own}{macros}{folders} -cl-kernel-arg-info").trim_start().to_owned()
         };
         let syntax = match earlier.filter(|earlier| earlier.origin == origin) {
             Some(earlier) if earlier.build.options == options_for(&earlier.syntax) => return Ok(earlier),
@@ -92,6 +93,18 @@ impl Built {
             syntax,
         })
     }
+}
+
+/// Drivers disagree on how a path with spaces is quoted, so such a folder is left out.
+fn include_options(source: &Source, options: &str) -> String {
+    let home = crate::files::folder_of(source.name().as_ref());
+    let folders = options::include_folders(options)
+        .into_iter()
+        .chain([".".into()])
+        .filter(|_| source.has_computed_include());
+    let paths =
+        folders.filter_map(|folder| Some(home.join(folder).canonicalize().ok()?.to_str()?.to_owned()));
+    paths.filter(|path| !path.contains(char::is_whitespace)).map(|path| format!(" -I{path}")).collect()
 }
 
 /// Has this device's compiler say how large the arguments' structs are, and where their fields lie.

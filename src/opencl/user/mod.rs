@@ -39,7 +39,9 @@ impl UserKernel {
         let with_build = |failure: Failure| Failure { build: Some(Box::new(build.clone())), ..failure };
         let plan = Arc::new(plan(built, job, kernel).map_err(|why| with_build(Failure::refused(why)))?);
         let with_plan = |failure: Failure| Failure { plan: Some(Arc::clone(&plan)), ..with_build(failure) };
-        let fatal = exceeded_limits(&plan, &context.limits).into_iter().find(|excess| excess.stops_launch());
+        let fatal = exceeded_limits(&plan, &context.limits.for_kernel(&plan))
+            .into_iter()
+            .find(|excess| excess.stops_launch());
         if let Some(why) = plan.complaint().map(String::from).or(fatal.map(|excess| excess.to_string())) {
             return Err(with_plan(Failure::refused(why)));
         }

@@ -102,6 +102,13 @@ impl Finding {
         Self { pixels, ..self }
     }
 
+    pub(super) fn may_rest_on_guesses(&self) -> bool {
+        let is_from_running = (Code::DivergentBarrier..=Code::Uninitialised).contains(&self.code)
+            || [Code::NotANumber, Code::UnwrittenPixels, Code::Timeout, Code::Crash, Code::DevicesDiffer]
+                .contains(&self.code);
+        is_from_running && self.severity != Severity::Note && !self.devices.is_empty()
+    }
+
     pub(super) fn rank(&self) -> impl Ord + use<> {
         let is_symptom = self.code >= Code::Timeout;
         (self.severity == Severity::Note, is_symptom, self.severity, self.code)
@@ -117,7 +124,9 @@ impl std::fmt::Display for Finding {
         if !self.devices.is_empty() {
             writeln!(f, "  on   {}", self.devices.join(", "))?;
         }
-        self.evidence.iter().try_for_each(|evidence| writeln!(f, "  seen {evidence}"))?;
+        self.evidence
+            .iter()
+            .try_for_each(|evidence| writeln!(f, "  seen {}", evidence.replace('\n', "\n       ")))?;
         write!(f, "  fix  {}", self.fix)
     }
 }

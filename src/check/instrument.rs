@@ -1,4 +1,5 @@
-//! A copy of the kernel that speaks up when NaN, or a number too large, is turned into an integer.
+//! A copy of the kernel that speaks up when NaN, or a number too large, is turned into an integer,
+//! and when an image is used outside its bounds.
 //!
 //! Once that has happened, nothing in the buffer tells it from an honest value.
 
@@ -6,7 +7,7 @@ use std::cmp::Reverse;
 use std::ops::Range;
 
 use super::rules::Addresses;
-use crate::kernel::syntax::{Node, Syntax};
+use crate::kernel::syntax::{Function, Node, Syntax};
 use crate::kernel::{Plan, Scalar};
 
 const MARK: &str = "raydiff-alarm";
@@ -20,12 +21,26 @@ const MACROS: &str = r#"
     if (RAYDIFF_ANY(raydiff_value != raydiff_value)) RAYDIFF_SAY(0, line); \
     else if (low < high && sizeof(raydiff_value) >= 4 && RAYDIFF_ANY(RAYDIFF_AS(1) / RAYDIFF_AS(2) != RAYDIFF_AS(0)) \
         && RAYDIFF_ANY((raydiff_value < RAYDIFF_AS(low)) | (raydiff_value > RAYDIFF_AS(high)))) RAYDIFF_SAY(1, line);
+#define RAYDIFF_BOUND(kind, line, width, height) \
+    if (raydiff_value.x < 0 || raydiff_value.y < 0 || raydiff_value.x >= width || raydiff_value.y >= height) RAYDIFF_SAY(kind, line);
 "#;
+
+/// In the order of the numbers that the macros print.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Mishap {
+    NotANumber,
+    Overflow,
+    StrayRead,
+    StrayWrite,
+}
+
+impl Mishap {
+    pub(super) const ALL: [Self; 4] = [Self::NotANumber, Self::Overflow, Self::StrayRead, Self::StrayWrite];
+}
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Alarm {
-    /// Otherwise the number was NaN.
-    pub(super) is_overflow: bool,
+    pub(super) mishap: Mishap,
     pub(super) line: u32,
     pub(super) pixel: Option<usize>,
 }
@@ -64,7 +79,35 @@ fn sites<'a>(node: Node<'a>) -> Vec<Site<'a>> {
     sites
 }
 
-pub(super) fn watching_conversions(syntax: &Syntax, plan: &Plan) -> String {
+/// An expression, and the test of its `raydiff_value`.
+type Watched<'a> = (Node<'a>, String);
+
+/// A sampler's own addressing mode makes a read safe, unless that is `CLK_ADDRESS_NONE`.
+fn coordinates<'a>(entry: Function<'a>, plan: &Plan) -> Vec<Watched<'a>> {
+    let modes: Vec<&str> = entry
+        .node
+        .ancestors()
+        .flat_map(Node::all)
+        .map(Node::text)
+        .filter(|text| text.starts_with("CLK_ADDRESS_") && !text.contains(' '))
+        .collect();
+    let is_unguarded = !modes.is_empty() && modes.iter().all(|mode| *mode == "CLK_ADDRESS_NONE");
+    let site = |call: Node<'a>| {
+        let (at, mishap) = match (call.callee()?.split_once("_image")?.0, call.arguments().as_slice()) {
+            ("write", [_, at, _]) => (*at, Mishap::StrayWrite),
+            ("read", [_, at]) => (*at, Mishap::StrayRead),
+            ("read", [_, _, at]) if is_unguarded => (*at, Mishap::StrayRead),
+            _ => return None,
+        };
+        Some((
+            at,
+            format!("RAYDIFF_BOUND({}, {}, {}, {})", mishap as u8, at.line(), plan.size[0], plan.size[1]),
+        ))
+    };
+    entry.code().into_iter().filter_map(site).collect()
+}
+
+pub(super) fn watching_conversions<'a>(syntax: &'a Syntax, plan: &Plan) -> String {
     let Some(entry) = syntax.function(&plan.entry) else { return syntax.preprocessed().into() };
     let mut watched: Vec<Site<'_>> = Vec::new();
     let functions = entry.reach();
@@ -82,6 +125,13 @@ pub(super) fn watching_conversions(syntax: &Syntax, plan: &Plan) -> String {
         .into_iter()
         .filter(|access| access.writes && access.node.operator() == "=");
     watched.extend(stores.filter_map(|store| Some((store.node.field("right")?, Some(target?)))));
+    let conversion = |(value, target): Site<'a>| {
+        let [low, high] =
+            target.map_or([0.0; 2], |scalar| [scalar.range()[0] - 0.999, scalar.range()[1] + 0.999]);
+        (value, format!("RAYDIFF_WATCH({}, {low:?}f, {high:?}f)", value.line()))
+    };
+    let mut watched: Vec<Watched<'a>> =
+        watched.into_iter().map(conversion).chain(coordinates(entry, plan)).collect();
     watched.sort_by_key(|(value, _)| (value.bytes().start, Reverse(value.bytes().end)));
     watched.dedup_by_key(|(value, _)| value.bytes());
     let mut text = MACROS.to_owned();
@@ -90,22 +140,17 @@ pub(super) fn watching_conversions(syntax: &Syntax, plan: &Plan) -> String {
 }
 
 /// Copies `span` of the source, wrapping each of the `sites` in it. They come outermost first, in the order of the text.
-fn wrap(source: &str, span: Range<usize>, sites: &mut &[Site<'_>], text: &mut String) {
+fn wrap(source: &str, span: Range<usize>, sites: &mut &[Watched<'_>], text: &mut String) {
     let mut copied = span.start;
-    while let [(value, target), rest @ ..] = *sites
+    while let [(value, test), rest @ ..] = *sites
         && value.bytes().start < span.end
     {
         // A variable is in scope within its own initialiser, so each needs its own name.
         let name = format!("raydiff_{}", rest.len());
-        let [low, high] =
-            target.map_or([0.0; 2], |scalar| [scalar.range()[0] - 0.999, scalar.range()[1] + 0.999]);
         *sites = rest;
         *text += &format!("{}({{ __auto_type {name} = (", &source[copied..value.bytes().start]);
         wrap(source, value.bytes(), sites, text);
-        *text += &format!(
-            "); __auto_type raydiff_value = {name}; RAYDIFF_WATCH({}, {low:?}f, {high:?}f) raydiff_value; }})",
-            value.line()
-        );
+        *text += &format!("); __auto_type raydiff_value = {name}; {test} raydiff_value; }})");
         copied = value.bytes().end;
     }
     *text += &source[copied..span.end];
@@ -116,7 +161,7 @@ pub(super) fn alarms(printed: &str, plan: &Plan) -> Vec<Alarm> {
         let numbers: Vec<usize> =
             line.strip_prefix(MARK)?.split_whitespace().map_while(|number| number.parse().ok()).collect();
         let &[kind, line, x, y] = numbers.as_slice() else { return None };
-        Some(Alarm { is_overflow: kind == 1, line: line as u32, pixel: plan.pixel_of([x, y]) })
+        Some(Alarm { mishap: *Mishap::ALL.get(kind)?, line: line as u32, pixel: plan.pixel_of([x, y]) })
     };
     printed.lines().filter_map(alarm).collect()
 }

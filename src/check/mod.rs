@@ -34,7 +34,20 @@ impl Report {
         let case = Case::new(job, kernel, &syntax, evidence);
         let not_run =
             evidence.iter().flat_map(|each| each.not_run.clone()).chain(case.unread_source()).collect();
-        Self { findings: blame::settle(rules::apply_all(&case)), not_run }
+        let mut findings = blame::settle(rules::apply_all(&case));
+        let guesses = evidence
+            .iter()
+            .find_map(|each| each.plan.as_ref())
+            .map(|plan| plan.weak_guesses().join(", "))
+            .unwrap_or_default();
+        for finding in
+            findings.iter_mut().filter(|finding| finding.may_rest_on_guesses() && !guesses.is_empty())
+        {
+            finding.evidence.push(format!(
+                "raydiff guessed {guesses}; if your host passes something else, say so in the launch file"
+            ));
+        }
+        Self { findings, not_run }
     }
 
     /// Runs every experiment, on all `devices` at once. `tell` hears what each is busy with.

@@ -20,12 +20,19 @@ pub(crate) struct Check {
 
 /// Where nothing decides the size, a small one lets Oclgrind watch the whole launch.
 fn small_size(opened: &Opened) -> Option<Size> {
-    let is_open = !opened.has_fixed_size && opened.settings.local.is_none();
-    match opened.document.kernel().filter(|_| is_open)?.sizing {
-        Sizing::Free => Some(Size { width: 96, height: 64 }),
-        Sizing::Square => Some(Size { width: 64, height: 64 }),
-        Sizing::Written(_) | Sizing::Given(_) => None,
-    }
+    let size = match opened.document.kernel().filter(|_| !opened.has_fixed_size)?.sizing {
+        Sizing::Free => Size { width: 96, height: 64 },
+        Sizing::Square => Size { width: 64, height: 64 },
+        Sizing::Written(_) | Sizing::Given(_) => return None,
+    };
+    let divides = |size: Size, local: Size| {
+        size.width.is_multiple_of(local.width) && size.height.is_multiple_of(local.height)
+    };
+    opened
+        .settings
+        .local
+        .is_none_or(|local| divides(size, local) && divides(opened.settings.size, local))
+        .then_some(size)
 }
 
 impl Check {

@@ -9,7 +9,7 @@ use super::Error;
 use crate::device::Device;
 use crate::document::Document;
 use crate::files::printable;
-use crate::job::Job;
+use crate::job::{Job, Stage};
 use crate::kernel::{Level, LogEntry, read_log};
 use crate::lineup::{Lineup, Status};
 
@@ -78,7 +78,27 @@ pub(super) fn tell_output(device: &Device, document: &Document, status: &Status)
     let mut entries = build.map(|build| read_log(&build.log, document.program.source())).unwrap_or_default();
     entries.retain(|entry| entry.level != Level::Note || status.failure.is_some());
     let log = entries.iter().map(LogEntry::to_string).collect::<Vec<_>>().join("\n");
-    for (what, text) in [("build log", &log), ("kernel output", &status.output.printed)] {
+    let is_from_running = status
+        .failure
+        .as_ref()
+        .is_some_and(|failure| matches!(failure.stage, Stage::Crash | Stage::Timeout | Stage::Driver));
+    let passed =
+        status.plan.as_ref().filter(|_| is_from_running).map(ToString::to_string).unwrap_or_default();
+    for table in status
+        .snapshot()
+        .iter()
+        .flat_map(|frame| &frame.picture.tables)
+        .filter(|table| table.overrun != [0; 2])
+    {
+        tell(&format!(
+            "warning: {}: the kernel wrote outside `{}`; `raydiff check` says more",
+            device.label(),
+            table.name
+        ));
+    }
+    for (what, text) in
+        [("build log", &log), ("was passed", &passed), ("kernel output", &status.output.printed)]
+    {
         if !text.trim().is_empty() {
             tell(&format!("{} {what}:\n{text}", device.label()));
         }

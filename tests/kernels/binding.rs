@@ -107,6 +107,20 @@ fn cameras_counters_and_given_values_arrive() {
             "[args]\nsum = { fill = \"zero\" }",
             [6, 2, 0],
         ),
+        (
+            "typedef struct { float4 pos, color; } Light;",
+            "global Light *lights, int num_lights",
+            "lights[num_lights - 1].pos.y, lights[0].color.x, num_lights",
+            "",
+            [20, 1, 1],
+        ),
+        (
+            "",
+            "int srcStride, constant float *mask, int maskSize, int width",
+            "srcStride, maskSize, mask[maskSize] < 1",
+            "",
+            [2, 3, 1],
+        ),
         ("", "int frame, float gain, float time", "6.0f / frame, gain, time * 60", "", [2, 1, 2]),
         (
             "typedef struct { int left, right; } Node;",

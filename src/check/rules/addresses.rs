@@ -177,7 +177,7 @@ fn padding(case: &Case<'_>, argument: &Argument) -> Option<Finding> {
         fix,
     );
     let finding = if matches!(kind, Type::Record(_)) {
-        finding.because(format!("its fields: {}", offsets.join(", ")))
+        finding.because(format!("the fields of `{name}`: {}", offsets.join(", ")))
     } else {
         finding
     };

@@ -43,19 +43,36 @@ fn doubles(case: &Case<'_>) -> Option<Finding> {
             && case.syntax.type_named(node.text()).scalar() == Some(Scalar::Double)
     };
     let is_double_literal = |node: &Node<'_>| {
-        let text = node.text().to_lowercase();
-        let is_operand =
-            node.parent().is_some_and(|parent| parent.is("binary_expression") || parent.is("argument_list"));
-        node.is("number_literal")
-            && text.contains(['.', 'e'])
-            && !text.contains(['f', 'h', 'x'])
-            && is_operand
+        let text = if node.is("number_literal") { node.text().to_lowercase() } else { String::new() };
+        let is_operand = || {
+            node.parent().is_some_and(|parent| parent.is("binary_expression") || parent.is("argument_list"))
+        };
+        let is_constant = node.is("identifier")
+            && [
+                "M_PI",
+                "M_PI_2",
+                "M_PI_4",
+                "M_1_PI",
+                "M_2_PI",
+                "M_E",
+                "M_SQRT2",
+                "M_SQRT1_2",
+                "M_LN2",
+                "DBL_MAX",
+                "DBL_EPSILON",
+            ]
+            .contains(&node.text());
+        is_constant
+            || (node.is("number_literal")
+                && text.contains(['.', 'e'])
+                && !text.contains(['f', 'h', 'x'])
+                && is_operand())
     };
     let has_fp64 = |each: &&crate::check::Evidence| {
         each.device.info().is_none_or(|info| info.extensions.iter().any(|name| name.ends_with("_fp64")))
     };
     let lacking: Vec<_> = case.evidence.iter().filter(|each| !has_fp64(each)).collect();
-    let fix = "Use `float`, and end literals with `f`.";
+    let fix = "Use `float`, end literals with `f`, and write `M_PI_F` for `M_PI`.";
     if let Some(node) = case.code().map(|(_, node)| node).find(names_double) {
         let finding = match lacking.is_empty() {
             true => Finding::new(

@@ -34,12 +34,13 @@ pub(super) fn check(case: &Case<'_>) -> Vec<Finding> {
         };
         let place =
             if code == Code::Timeout { doubtful_loop(case).and_then(|node| case.place(node)) } else { None };
-        Some(
-            Finding::new(code, Severity::Error, message, fix)
-                .on(each)
-                .at(place)
-                .because(format!("{}: {failure}", each.device.label())),
-        )
+        Some(Finding::new(code, Severity::Error, message, fix).on(each).at(place).because(
+            if failure.stage == Stage::Refused {
+                failure.to_string()
+            } else {
+                format!("{}: {failure}", each.device.label())
+            },
+        ))
     };
     case.evidence.iter().filter_map(describe).collect()
 }

@@ -86,6 +86,12 @@ pub(super) fn check(case: &Case<'_>) -> Vec<Finding> {
             format!("`{word}` is not an OpenCL build option, {outcome}."),
             fix,
         );
+        let finding = if findings.is_empty() {
+            finding
+        } else {
+            let also = format!("nor is `{word}`. {}", finding.fix);
+            finding.because(also)
+        };
         findings.push(failed().fold(finding, Finding::on));
     }
     for each in failed()

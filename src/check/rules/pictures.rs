@@ -24,7 +24,7 @@ pub(super) fn check(case: &Case<'_>) -> Vec<Finding> {
             found.into_iter().flatten().chain(overruns(case, each, picture)).map(|finding| finding.on(each)),
         );
     }
-    findings.extend(pictures.iter().skip(1).filter_map(|other| disagreement(pictures[0], *other)));
+    findings.extend(pictures.iter().skip(1).filter_map(|other| disagreement(case, pictures[0], *other)));
     findings
 }
 
@@ -113,11 +113,18 @@ fn unwritten(case: &Case<'_>, plan: &Plan, each: &Evidence) -> Option<Finding> {
     let is_per_item = case.entry.is_some_and(|entry| {
         entry.accesses(name).iter().any(|access| access.writes && access.is_for_each_item())
     });
+    let is_tally = case.entry.is_some_and(|entry| {
+        entry
+            .accesses(name)
+            .iter()
+            .any(|access| access.node.callee().is_some_and(|callee| callee.starts_with("atom")))
+    });
     let (message, fix, pixels) = match untouched.len() {
         // A reduction fills only the start of a buffer whose length was guessed.
-        _ if !plan.draws() && !is_per_item => return None,
-        0 => {
-            let pixels = Some(tainted()).filter(|pixels| !pixels.is_empty() && each.is_repeatable())?;
+        _ if is_tally || (!plan.draws() && !is_per_item) => return None,
+        count if count == 0 || plan.shown().is_read => {
+            let pixels = Some([tainted(), untouched].concat())
+                .filter(|pixels| !pixels.is_empty() && each.is_repeatable())?;
             let message = format!(
                 "{} of `{name}` depend on what it held before, which is zero on some drivers and anything on others.",
                 counted(pixels.len() as u64, "pixel")
@@ -172,6 +179,7 @@ fn overruns(case: &Case<'_>, each: &Evidence, picture: &Picture) -> Option<Findi
 }
 
 fn disagreement(
+    case: &Case<'_>,
     (first, reference): (&Evidence, &Picture),
     (second, other): (&Evidence, &Picture),
 ) -> Option<Finding> {
@@ -206,5 +214,22 @@ fn disagreement(
     };
     let summary =
         format!("{} against {}: {}", second.device.label(), first.device.label(), comparison.summary());
+    let witness = case
+        .evidence
+        .iter()
+        .find(|each| each.was_searched_for_unset && each.complaints.is_empty())
+        .and_then(|each| each.picture.as_deref());
+    let finding = match witness
+        .map(|witness| [reference, other].map(|picture| Comparison::of(witness, picture, Some(1.0)).agrees()))
+    {
+        Some([agrees, other_agrees])
+            if agrees != other_agrees && !first.is_simulated() && !second.is_simulated() =>
+        {
+            let [with, suspect] =
+                if agrees { [first, second] } else { [second, first] }.map(|each| each.device.label());
+            finding.because(format!("Oclgrind found no fault and agrees with {with}, so suspect {suspect}'s compiler or its rounding"))
+        }
+        _ => finding,
+    };
     Some(finding.on(first).on(second).because(summary).in_pixels(differing_pixels(&comparison)))
 }

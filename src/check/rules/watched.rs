@@ -1,8 +1,11 @@
 //! What Oclgrind and the instrumented build saw happen.
 
 use super::Case;
+use crate::check::instrument::Mishap;
 use crate::check::oclgrind::Complaint;
 use crate::check::{Code, Evidence, Finding, Severity};
+use crate::compare::Comparison;
+use crate::job::Picture;
 
 pub(super) const STRAY_FIX: &str =
     "Check the index at the edges, and that the host's buffer is as long as the kernel assumes.";
@@ -11,8 +14,7 @@ pub(super) fn check(case: &Case<'_>) -> Vec<Finding> {
     let mut findings = Vec::new();
     for each in case.evidence {
         findings.extend(each.complaints.iter().filter_map(|complaint| of_complaint(case, each, complaint)));
-        findings
-            .extend([false, true].into_iter().filter_map(|is_overflow| of_alarms(case, each, is_overflow)));
+        findings.extend(Mishap::ALL.into_iter().filter_map(|mishap| of_alarms(case, each, mishap)));
     }
     findings
 }
@@ -47,11 +49,11 @@ fn of_complaint(case: &Case<'_>, each: &Evidence, complaint: &Complaint) -> Opti
             "Two work-items use the same memory with nothing to order them, so the result depends on the device's schedule.",
             "Put a barrier between the write and the read, use an atomic, or give each item its own place.",
         )
-    } else if says("ninitialized") && is_real_use(complaint) {
+    } else if says("ninitialized") && is_real_use(case, each, complaint) {
         (
             Code::Uninitialised,
             "A value is used before anything has been stored in it, so it is whatever each device left there.",
-            "Give the variable a value first. `__local` memory is not cleared for you.",
+            "Follow this value back to the variable or the field that was never set. Neither private nor `__local` memory is cleared for you.",
         )
     } else {
         return None;
@@ -78,22 +80,48 @@ fn is_store_target(case: &Case<'_>, complaint: &Complaint) -> bool {
 }
 
 /// Copying a struct's padding or a `float3`'s fourth lane is no fault, and Oclgrind reports that too.
-fn is_real_use(complaint: &Complaint) -> bool {
+/// Such a copy counts only if it shows: Oclgrind's unset bytes are unlike a driver's.
+fn is_real_use(case: &Case<'_>, each: &Evidence, complaint: &Complaint) -> bool {
     let is_copy = complaint.headline.contains("written")
         && ["memcpy", "<4 x", "<3 x"].iter().any(|sign| complaint.instruction.contains(sign));
-    !is_copy
+    let shows = |own: &Picture| {
+        let mut drawn = case
+            .evidence
+            .iter()
+            .filter(|other| !other.is_simulated())
+            .filter_map(|other| other.picture.as_deref())
+            .peekable();
+        drawn.peek().is_some()
+            && drawn.all(|other| {
+                Comparison::of(own, other, Some(1.0)).totals.differing_pixels as usize * 50
+                    > own.size.pixels()
+            })
+    };
+    !is_copy || (each.complaints.first() == Some(complaint) && each.picture.as_deref().is_some_and(shows))
 }
 
-fn of_alarms(case: &Case<'_>, each: &Evidence, is_overflow: bool) -> Option<Finding> {
-    let alarms = || each.alarms.iter().filter(|alarm| alarm.is_overflow == is_overflow);
-    let finding = match is_overflow {
-        true => Finding::new(
+fn of_alarms(case: &Case<'_>, each: &Evidence, mishap: Mishap) -> Option<Finding> {
+    let alarms = || each.alarms.iter().filter(|alarm| alarm.mishap == mishap);
+    let finding = match mishap {
+        Mishap::StrayRead => Finding::new(
+            Code::OutOfBoundsRead,
+            Severity::Error,
+            "An image is read outside its bounds with no sampler that clamps, which is undefined.",
+            "Clamp the coordinates, or use a sampler with CLK_ADDRESS_CLAMP_TO_EDGE.",
+        ),
+        Mishap::StrayWrite => Finding::new(
+            Code::OutOfBoundsWrite,
+            Severity::Error,
+            "An image is written outside its bounds, which is undefined.",
+            STRAY_FIX,
+        ),
+        Mishap::Overflow => Finding::new(
             Code::DevicesDiffer,
             Severity::Warning,
             "A float outside an integer type's range is converted to it: some devices clamp it, and others wrap it round.",
             "Use the `_sat` conversion, such as `convert_uchar4_sat`, or clamp first.",
         ),
-        false => super::pictures::not_a_number(
+        Mishap::NotANumber => super::pictures::not_a_number(
             "NaN is turned into a pixel or an integer, and each device makes something else of it.",
         ),
     };

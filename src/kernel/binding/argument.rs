@@ -1,12 +1,12 @@
 //! Guesses each argument from its name, its type and its use.
 
-use super::fields::is_camera;
+use super::fields::{is_camera, is_light};
 use super::{Argument, Binder, Contents, Layout, Meaning, Parameter, Passing, Space, habits, names};
 use crate::kernel::syntax::Access;
 use crate::kernel::{BufferSpec, Channel, Fill, Given};
 
 /// For a table of which nothing else is known. As `float4`s it still fits constant memory.
-const TABLE_LENGTH: usize = 1024;
+pub(super) const TABLE_LENGTH: usize = 1024;
 
 impl<'a> Binder<'a> {
     pub(super) fn accesses(&self, parameter: &Parameter) -> Vec<Access<'a>> {
@@ -37,8 +37,9 @@ impl<'a> Binder<'a> {
             Passing::Sampler => {}
             Passing::Image => self.image(&mut argument, &accesses, spec),
             Passing::Pointer(Space::Local) => {
+                // Tiles often have a border, or a spare column.
                 argument.count = self.local.as_ref().map_or(256, |local| local.iter().product())
-                    * habits::stride(&accesses);
+                    * habits::stride(&accesses).max(2);
             }
             Passing::Pointer(_) if matches!(given, None | Some(Given::Buffer(_))) => {
                 self.buffer(&mut argument, &accesses);
@@ -90,7 +91,7 @@ impl<'a> Binder<'a> {
         let (parameter, layout) = (&argument.parameter, &argument.layout);
         let is_per_item = accesses.iter().any(Access::is_per_item);
         let is_single = !accesses.is_empty() && accesses.iter().all(Access::is_of_first_item);
-        let per_item = self.question.pixels().saturating_mul(habits::stride(accesses));
+        let per_item = self.cells().saturating_mul(habits::stride(accesses));
         let stands_alone = !argument.is_written
             && (is_single || (accesses.is_empty() && names::of_launch(&parameter.name).is_some()));
         let spheres = self
@@ -108,7 +109,7 @@ impl<'a> Binder<'a> {
             let samples = self.samples_per_launch().max(2);
             let fill = if layout.first_scalar().is_float() { Fill::Random } else { Fill::Seeds };
             (per_item.saturating_mul(samples).saturating_add(TABLE_LENGTH), Contents::Filled(fill))
-        } else if stands_alone || (is_camera(parameter) && !is_per_item) {
+        } else if stands_alone || ((is_camera(parameter) || is_light(parameter, layout)) && !is_per_item) {
             (1, Contents::Fields(self.fields(parameter, layout, false)))
         } else if argument.is_written {
             let is_input_too = argument.is_read
@@ -131,6 +132,15 @@ impl<'a> Binder<'a> {
             (if is_per_item { per_item } else { TABLE_LENGTH }, Contents::Filled(Fill::Random))
         };
         (argument.count, argument.contents) = (count, contents);
+    }
+
+    /// How many items a buffer with one for each work-item needs. A matrix that is told one side is square.
+    pub(super) fn cells(&self) -> usize {
+        let is_matrix =
+            self.global.len() == 2 && self.names().any(|name| names::is_among(name, "n m k dim size"));
+        let is_told_height = self.names().any(|name| names::of_launch(name) == Some(Meaning::Height));
+        let side = self.question.size.into_iter().max().unwrap_or(1) as usize;
+        if is_matrix && !is_told_height { side * side } else { self.question.pixels() }
     }
 
     pub(super) fn names(&self) -> impl Iterator<Item = &str> {

@@ -1,5 +1,6 @@
 //! Arguments that count the items of another.
 
+use super::argument::TABLE_LENGTH;
 use super::{Argument, Binder, Contents, Field, Meaning, Passing, Space, names};
 use crate::kernel::syntax::Access;
 
@@ -26,6 +27,8 @@ impl Binder<'_> {
         });
         let length = |buffer: &Argument| match buffer.has_scene() {
             true => Field::of(Meaning::SphereCount),
+            // A guessed table is long so that it is never overrun, and its count may well be a radius.
+            false if !buffer.is_given && buffer.count == TABLE_LENGTH => Field::fixed(vec![3.0]),
             false => Field::fixed(vec![(buffer.bytes() / buffer.declared.bytes.max(1)) as f64]),
         };
         if !names::is_among(name, COUNT_WORDS) {

@@ -49,6 +49,7 @@ impl Binder<'_> {
                 (None, Some(Given::Numbers(numbers))) => {
                     Field::fixed(vec![numbers.get(component.unwrap_or(0)).copied().unwrap_or(0.0)])
                 }
+                _ if is_light(parameter, layout) => light_field(&path, leaf),
                 _ if is_sphere => sphere_field(&path, leaf, layout),
                 _ => self.other_field(parameter, &path, leaf),
             };
@@ -67,7 +68,9 @@ impl Binder<'_> {
                 Some((&name[..at], names::component(&name[at..]).filter(|axis| *axis < 3)?))
             });
         let whole =
-            [names::of_camera(name, is_in_camera || is_axis), names::of_launch(name)].into_iter().flatten();
+            [names::of_camera(name, is_in_camera || is_axis), names::of_launch(name), names::of_side(name)]
+                .into_iter()
+                .flatten();
         let suits = |meaning: &Meaning| match meaning {
             // As floats these are an angle, a colour and a focal length.
             _ if leaf.scalar.is_float() && names::is_among(name, "pitch stride col row") => false,
@@ -95,6 +98,21 @@ impl Binder<'_> {
 
 pub(super) fn is_camera(parameter: &Parameter) -> bool {
     names::mentions(&parameter.name, "cam") || names::mentions(&parameter.type_name, "cam")
+}
+
+pub(super) fn is_light(parameter: &Parameter, layout: &Layout) -> bool {
+    layout.is_struct() && !layout.leaves.is_empty() && names::mentions(&parameter.type_name, "light lamp")
+}
+
+/// One white light, high up and to the front.
+fn light_field(path: &[&str], leaf: &Leaf) -> Field {
+    let (name, component, is_vector) = subject(path, leaf);
+    let numbers = match names::of_sphere(name) {
+        Some(Meaning::Center) => [10.0, 20.0, 10.0, 0.0],
+        _ if is_vector && names::mentions(name, "dir") => [-0.4, -0.82, -0.4, 0.0],
+        _ => [if leaf.scalar.is_float() { 1.0 } else { 0.0 }; 4],
+    };
+    Field::fixed(numbers.into_iter().skip(component).take(leaf.lanes).collect())
 }
 
 /// The name that a leaf goes by, which of its numbers the leaf is, and whether that is a vector: `pos.y` is `pos`, 1.

@@ -1,7 +1,7 @@
 //! What a kernel's code gives away about the host that it expects.
 
 use super::names;
-use crate::kernel::syntax::{Access, Function, Node, Type};
+use crate::kernel::syntax::{Access, Function, Node, Syntax, Type};
 
 const ID_FUNCTIONS: [&str; 3] = ["get_global_id", "get_local_id", "get_group_id"];
 
@@ -32,7 +32,10 @@ pub(super) fn stride(accesses: &[Access<'_>]) -> usize {
             .callee()
             .and_then(|name| name.trim_start_matches("vstore").trim_start_matches("vload").parse().ok());
         let steps = factors(&access.index).filter(|factor| [2.0, 3.0, 4.0].contains(factor));
-        vector.or(steps.map(|step| step as usize).max())
+        let by_channels = access.index.iter().any(|node| {
+            node.is("identifier") && names::mentions(node.text(), "channel component bpp bytesperpixel")
+        });
+        vector.or(steps.map(|step| step as usize).max()).or(by_channels.then_some(3))
     };
     accesses.iter().filter_map(of).max().unwrap_or(1)
 }
@@ -63,6 +66,20 @@ impl<'a> Habits<'a> {
 
     pub(super) fn asks_its_size(&self) -> bool {
         self.calls(&["get_global_size", "get_image_width", "get_image_dim"]).next().is_some()
+    }
+
+    /// The side that it multiplies its group's id by, or that a constant such as `TILE` gives.
+    pub(super) fn group_side(&self, syntax: &Syntax) -> Option<usize> {
+        let is_group = |node: Node<'_>| node.uncast().callee() == Some("get_group_id");
+        let products =
+            self.code.iter().filter_map(|node| node.operands(&["*"])).flat_map(|[a, b]| [(a, b), (b, a)]);
+        let factors = products.filter(|(id, _)| is_group(*id)).filter_map(|(_, side)| side.constant());
+        let named = syntax
+            .named_numbers()
+            .filter(|(name, _)| names::mentions(name, "block tile group localsize wgs"))
+            .map(|(_, side)| side);
+        let fitting = if self.dimensions() == 1 { 16.0..=256.0 } else { 4.0..=32.0 };
+        factors.chain(named).find(|side| fitting.contains(side)).map(|side| side as usize)
     }
 
     /// How many numbers its first `__local` array holds.

@@ -76,6 +76,7 @@ impl Question<'_> {
             materials: names::material_numbers(self.syntax),
             first_frame: binder.first_frame(&arguments),
             sphere_limit: shape::fixed_sphere_count(self.syntax),
+            is_local_guessed: self.local.is_none() && binder.local.is_some(),
             global: binder.global,
             local: binder.local,
             arguments,

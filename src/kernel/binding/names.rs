@@ -122,6 +122,15 @@ pub(super) fn of_launch(name: &str) -> Option<Meaning> {
     without_prefix(name, &PREFIXES, LAUNCH).filter(|_| !is_amount)
 }
 
+/// `src_stride` and `dstWidth`: the side of some buffer, all of which have the picture's size.
+pub(super) fn of_side(name: &str) -> Option<Meaning> {
+    let name = plain(name);
+    let stem = ["src", "dst", "source", "dest", "input", "row"]
+        .into_iter()
+        .find_map(|prefix| name.strip_prefix(prefix))?;
+    look_up(stem, &LAUNCH[..2])
+}
+
 pub(super) fn of_camera(name: &str, is_within_camera: bool) -> Option<Meaning> {
     let plain = plain(name);
     let stem = ["camera", "cam"].into_iter().find_map(|prefix| plain.strip_prefix(prefix));
@@ -178,6 +187,7 @@ pub(super) fn usual_value(name: &str, is_float: bool) -> f64 {
         ("pad dummy unused flag offset debug first start", 0.0),
         ("iter step", if is_float { 0.01 } else { 100.0 }),
         ("sample spp", 4.0),
+        ("channel component bpp bytesperpixel", 3.0),
         ("gamma", 2.2),
         ("eps", 1e-3),
     ];

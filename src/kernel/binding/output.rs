@@ -67,8 +67,7 @@ impl Binder<'_> {
             && !is_sized
             && !is_image
         {
-            let as_declared =
-                self.question.pixels() * channels * shown.declared.bytes.max(shown.layout.bytes);
+            let as_declared = self.cells() * channels * shown.declared.bytes.max(shown.layout.bytes);
             shown.count = as_declared / shown.layout.bytes.max(1);
         }
         let name = &shown.parameter.name;

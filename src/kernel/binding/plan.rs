@@ -16,6 +16,7 @@ pub(crate) struct Plan {
     pub(crate) global: Vec<usize>,
     /// `None` leaves it to the driver.
     pub(crate) local: Option<Vec<usize>>,
+    pub(super) is_local_guessed: bool,
     pub(crate) arguments: Vec<Argument>,
     pub(crate) output: Output,
     pub(crate) motion: Motion,
@@ -228,6 +229,9 @@ impl Argument {
         };
         match &self.contents {
             Contents::Fields(fields) if self.count == 1 && fields.len() == 1 => fields[0].to_string(),
+            Contents::Fields(_) if self.layout.lanes() == 4 && self.has(Meaning::Center) => {
+                format!("{amount}, each sphere's center and radius")
+            }
             Contents::Fields(fields) if fields.len() == 1 => format!("{amount}, each sphere's {}", fields[0]),
             Contents::Fields(_) if self.has_scene() => format!("{amount}, the scene's spheres"),
             Contents::Nothing if self.parameter.passing == Passing::Sampler => {
@@ -267,6 +271,29 @@ impl Plan {
         self.arguments.iter().flat_map(Argument::fields).any(|(_, field)| field.meaning.is_of_camera())
     }
 
+    /// The guesses that rest on little, and that could make a correct kernel misbehave.
+    pub(crate) fn weak_guesses(&self) -> Vec<String> {
+        let describe = |argument: &Argument| match &argument.contents {
+            Contents::Fields(fields) if fields.len() == 1 && fields[0].meaning == Meaning::Number => {
+                Some(format!("{} = {}", argument.parameter.name, fields[0]))
+            }
+            Contents::Filled(Fill::Random) | Contents::Nothing
+                if matches!(argument.parameter.passing, Passing::Pointer(_)) =>
+            {
+                Some(format!("{} for {}", counted(argument.count as u64, "item"), argument.parameter.name))
+            }
+            _ => None,
+        };
+        let group = self
+            .local
+            .iter()
+            .filter(|_| self.is_local_guessed)
+            .map(|local| format!("a work-group of {}", words::sides(local)));
+        group
+            .chain(self.arguments.iter().filter(|argument| !argument.is_given).filter_map(describe))
+            .collect()
+    }
+
     /// Why the first argument that could not be bound was not.
     pub(crate) fn complaint(&self) -> Option<&str> {
         self.arguments.iter().find_map(|argument| {
@@ -296,7 +323,14 @@ impl std::fmt::Display for Plan {
             );
         }
         let Output { format, order, rows: first_row, .. } = &self.output;
-        let order = if *format == Format::Color { format!(", {}", word_for(order)) } else { String::new() };
+        let is_grey =
+            self.shown().layout.lanes() * self.output.channels * self.shown().layout.first_scalar().bytes()
+                == 1;
+        let order = if *format == Format::Color && !is_grey {
+            format!(", {}", word_for(order))
+        } else {
+            String::new()
+        };
         writeln!(f, "{}: {}\n{}", self.entry, self.ranges(), words::columns(&rows))?;
         write!(
             f,

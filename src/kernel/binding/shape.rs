@@ -134,7 +134,9 @@ pub(super) fn ranges(question: &Question<'_>, habits: &Habits<'_>) -> (Vec<usize
             .local_array_length()
             .filter(|length| *length >= 16)
             .map_or(64, |length| 1 << length.ilog2().min(8));
-        let across = if global.len() == 1 { items } else { 1 << items.ilog2().div_ceil(2) };
+        let side = habits.group_side(question.syntax);
+        let items = side.map_or(items, |side| side.pow(global.len().min(2) as u32));
+        let across = if global.len() == 1 { items } else { side.unwrap_or(1 << items.ilog2().div_ceil(2)) };
         let dividing = |(wanted, side): (usize, &usize)| {
             (1..=wanted).rev().find(|part| side.is_multiple_of(*part)).unwrap_or(1)
         };

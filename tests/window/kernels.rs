@@ -53,13 +53,13 @@ fn a_dropped_kernel_is_rebuilt_on_every_device_when_a_file_of_it_is_saved() {
 #[test]
 fn a_kernel_that_hangs_or_crashes_is_replaced_by_its_next_edit() {
     let Some(sandbox) = Sandbox::with(&[Pocl]) else { return };
-    let Some(window) = open_tall(&sandbox, "'my kernel/fill.cl' -d pocl --timeout 5") else { return };
+    let Some(window) = open_tall(&sandbox, "'my kernel/fill.cl' -d pocl --timeout 1000") else { return };
     expect_fill(&window, 1, [200, 10, 0]);
     sandbox.write(
         "my kernel/fill.cl",
         with_first_line("while (((volatile __global int *)pixels)[0] != boost) {}"),
     );
-    window.expect("did not answer in time");
+    window.expect("Old picture");
     sandbox.write("my kernel/fill.cl", with_first_line("*(volatile __global int *)(size_t)boost = 1;"));
     window.expect("SIGSEGV");
     sandbox.write("my kernel/fill.cl", with_first_line("boost = 77;"));

@@ -59,7 +59,7 @@ fn a_capture_gets_a_pane_and_the_live_devices_adopt_its_settings() {
     window.expect_value("Scene", "cornell");
 
     window.choose("Size", "320x180");
-    window.expect("the capture's size is 40x30, not 320x180");
+    window.expect("capture's size is 40x30, not 320x180");
     window.expect("recording: not compared");
     window.click("Match the recording");
     window.expect("recording: identical at 6 spp");

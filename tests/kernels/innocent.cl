@@ -10,7 +10,7 @@ static uint hash(ulong a, ulong b, ulong c)
     return (uint)a;
 }
 
-__kernel void innocent(__global uchar4 *out, __global const float *in, int width, int height)
+__kernel void innocent(__global uchar4 *out, __global const float *in, read_only image2d_t photo, int width)
 {
     int item = get_global_id(1) * width + get_global_id(0);
     __constant int *found = table + item % 4;
@@ -19,6 +19,10 @@ __kernel void innocent(__global uchar4 *out, __global const float *in, int width
     float walked[2], *cursor = walked;
     *cursor++ = 0.25f;
     *cursor++ = 0.5f;
+
+    float4 partly;
+    partly.xyz = get_image_dim(photo).y;
+    index += fabs(partly).x > 1.0f;
 
     in += item;
     float3 swizzled = (float4)(walked[0], walked[1], *in, 1.0f).zyx;

@@ -49,6 +49,19 @@ fn templates_and_computed_includes_build() {
 }
 
 #[test]
+fn names_of_built_in_functions_are_bound_alike_on_every_driver() {
+    let Some(sandbox) = Sandbox::with(&[Pocl, Intel]) else { return };
+    sandbox.write(
+        "k.cl",
+        "kernel void k(global float *out, int length, float step) { out[get_global_id(0)] = length * step; }",
+    );
+    sandbox.write("k.launch.toml", "size = [4, 2]\n[args]\nstep = 0.5");
+    for driver in ["pocl", "intel"] {
+        assert_eq!(sandbox.render(&format!("k.cl -d {driver}")).at(0, 0), [4.0; 3], "{driver}");
+    }
+}
+
+#[test]
 fn printf_appears_and_is_capped() {
     let Some(sandbox) = Sandbox::with(&[Pocl]) else { return };
     sandbox.write("k.cl", "kernel void k(global int *out) { printf(\"item %d\\n\", (int)get_global_id(0)); out[get_global_id(0)] = 1; }");

@@ -6,6 +6,7 @@ use crate::check::oclgrind::Complaint;
 use crate::check::{Code, Evidence, Finding, Severity};
 use crate::compare::Comparison;
 use crate::job::Picture;
+use crate::kernel::syntax::{Type, Variable};
 
 pub(super) const STRAY_FIX: &str =
     "Check the index at the edges, and that the host's buffer is as long as the kernel assumes.";
@@ -13,7 +14,13 @@ pub(super) const STRAY_FIX: &str =
 pub(super) fn check(case: &Case<'_>) -> Vec<Finding> {
     let mut findings = Vec::new();
     for each in case.evidence {
-        findings.extend(each.complaints.iter().filter_map(|complaint| of_complaint(case, each, complaint)));
+        let is_new = |(index, complaint): &(usize, &Complaint)| {
+            each.complaints[..*index]
+                .iter()
+                .all(|earlier| (&earlier.headline, &earlier.lines) != (&complaint.headline, &complaint.lines))
+        };
+        let distinct = each.complaints.iter().enumerate().filter(is_new).map(|(_, complaint)| complaint);
+        findings.extend(distinct.filter_map(|complaint| of_complaint(case, each, complaint)));
         findings.extend(Mishap::ALL.into_iter().filter_map(|mishap| of_alarms(case, each, mishap)));
     }
     findings
@@ -79,8 +86,8 @@ fn is_store_target(case: &Case<'_>, complaint: &Complaint) -> bool {
     })
 }
 
-/// Copying a struct's padding or a `float3`'s fourth lane is no fault, and Oclgrind reports that too.
-/// Such a copy counts only if it shows: Oclgrind's unset bytes are unlike a driver's.
+/// Oclgrind also objects to copying padding or an unused lane, and loses track of half-set vectors and of
+/// `get_image_dim`. There a complaint counts only if it shows, as Oclgrind's unset bytes are unlike a driver's.
 fn is_real_use(case: &Case<'_>, each: &Evidence, complaint: &Complaint) -> bool {
     let is_copy = complaint.headline.contains("written")
         && ["memcpy", "<4 x", "<3 x"].iter().any(|sign| complaint.instruction.contains(sign));
@@ -97,7 +104,18 @@ fn is_real_use(case: &Case<'_>, each: &Evidence, complaint: &Complaint) -> bool 
                     > own.size.pixels()
             })
     };
-    !is_copy || (each.complaints.first() == Some(complaint) && each.picture.as_deref().is_some_and(shows))
+    let is_bare_vector = |variable: Variable<'_>| {
+        variable.declaration.is("declaration")
+            && variable.value.is_none()
+            && matches!(variable.kind, Type::Number { lanes: 2.., .. })
+    };
+    let is_doubtful = || {
+        is_copy
+            || case.code().any(|(_, node)| {
+                node.callee() == Some("get_image_dim") || node.variables().into_iter().any(is_bare_vector)
+            })
+    };
+    each.complaints.first() == Some(complaint) && each.picture.as_deref().is_some_and(shows) || !is_doubtful()
 }
 
 fn of_alarms(case: &Case<'_>, each: &Evidence, mishap: Mishap) -> Option<Finding> {

@@ -180,6 +180,8 @@ impl<'a> Search<'a, '_> {
         let starts = |prefix| callee.starts_with(prefix);
         (access.node, access.reads, access.writes) =
             (call, !starts("vstore") && !starts("write_image"), !starts("vload") && !starts("read_image"));
+        // Any but an atomic function may reach past the item that it is given.
+        access.is_followed = starts("atom");
         if starts("vstore") || starts("vload") {
             access.index.extend(made_of(usize::from(access.writes)));
         }

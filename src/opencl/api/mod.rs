@@ -21,6 +21,7 @@ pub(super) use context::{Context, Memory};
 pub(super) use objects::{Image, Sampler, set_oclgrind_option};
 pub(super) use platform::{Device, platforms};
 pub(super) use program::{Argument, Kernel, Program};
+pub(super) use signature::as_written;
 
 use crate::job::{Failure, Stage};
 

@@ -6,6 +6,11 @@ use super::{Info, Kernel, Program};
 use crate::job::Failure;
 use crate::kernel::{Parameter, Passing, Space};
 
+/// PoCL renames whatever shares a name with a built-in function, such as an argument called `length`.
+pub(in crate::opencl) fn as_written(name: &str) -> &str {
+    name.strip_prefix("_cl_").unwrap_or(name)
+}
+
 impl Program {
     pub(in crate::opencl) fn kernel_names(&self) -> Result<Vec<String>, Failure> {
         // SAFETY: the program is built, and `query` passes a buffer of the stated capacity.
@@ -63,6 +68,11 @@ impl Kernel {
             }
             _ => false,
         };
-        Ok(Parameter { name: info(ffi::CL_KERNEL_ARG_NAME)?.text(), type_name, passing, is_writable })
+        Ok(Parameter {
+            name: as_written(&info(ffi::CL_KERNEL_ARG_NAME)?.text()).into(),
+            type_name,
+            passing,
+            is_writable,
+        })
     }
 }

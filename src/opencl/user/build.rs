@@ -72,9 +72,10 @@ impl Built {
         let has_none = syntax.kernel_names().is_empty();
         let entries =
             program.kernel_names().or_else(|failure| if has_none { Ok(Vec::new()) } else { Err(failure) })?;
-        let names: Vec<&str> = entries.iter().map(String::as_str).collect();
+        let names: Vec<&str> = entries.iter().map(|name| api::as_written(name)).collect();
         let entry = kernel::choose_entry(&syntax, &user.launch, &names).map_err(Failure::refused)?.to_owned();
-        let kernel = program.kernel(&entry)?;
+        let kernel =
+            program.kernel(entries.iter().find(|name| api::as_written(name) == entry).unwrap_or(&entry))?;
         let parameters = kernel.parameters()?;
         let layouts = measure(context, &user.source.text, &program.build.options, &syntax, &parameters)?;
         let figure = |key| kernel.group_info(context, key).ok();
@@ -84,7 +85,7 @@ impl Built {
             origin,
             build: program.build.clone(),
             entry,
-            entries,
+            entries: names.into_iter().map(String::from).collect(),
             parameters: parameters.into_iter().zip(layouts).collect(),
             required_group: required.filter(|sides| !sides.contains(&0)).map(Vec::from),
             local_bytes: figure(ffi::CL_KERNEL_LOCAL_MEM_SIZE).and_then(|info| info.number()).unwrap_or(0),

@@ -1,5 +1,6 @@
 //! Where the differences are, at any size, so that a single pixel can still be found.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use rayon::prelude::*;
@@ -18,20 +19,17 @@ impl Comparison {
         let columns: Vec<Range<usize>> =
             (0..size.width).map(|x| self.size.under([x, 0], size)[0].clone()).collect();
         let width = self.size.width as usize;
-        let mut pixels = vec![[0; 4]; size.pixels()];
+        let mut pixels: Vec<[u8; 4]> = bytemuck::zeroed_vec(size.pixels());
         pixels.par_chunks_mut(size.width as usize).enumerate().for_each(|(y, row)| {
             let [_, rows] = self.size.under([0, y as u32], size);
-            let mut worst = vec![Mark::SAME; width];
-            if !self.agrees() {
-                for marks in self.marks[rows.start * width..rows.end * width].chunks(width) {
-                    worst.iter_mut().zip(marks).for_each(|(worst, mark)| worst.0 = worst.0.max(mark.0));
-                }
-            }
-            for (pixel, columns) in row.iter_mut().zip(&columns) {
-                *pixel = match worst[columns.clone()].iter().max() {
-                    Some(mark) if *mark != Mark::SAME => colors[usize::from(mark.0)],
-                    _ => dimmed(backdrop.pixels[rows.start * width + columns.start]),
-                };
+            let under = rows.start * width..rows.end * width;
+            let behind = &backdrop.pixels[under.start..under.start + width];
+            let marks = if self.totals.differing_pixels == 0 { &[] } else { &self.marks[under] };
+            if size == self.size {
+                paint(row, behind, marks, &colors);
+            } else {
+                let behind: Vec<[u8; 4]> = columns.iter().map(|columns| behind[columns.start]).collect();
+                paint(row, &behind, &worst_in(&columns, marks, width), &colors);
             }
         });
         let mut map = Picture::new(size, pixels);
@@ -54,9 +52,38 @@ impl Comparison {
     }
 }
 
-fn dimmed([red, green, blue, _]: [u8; 4]) -> [u8; 4] {
-    let grey = (12 + (u32::from(red) + 2 * u32::from(green) + u32::from(blue)) / 16) as u8;
-    [grey, grey, grey + 4, 255]
+/// The worst mark in each range of `columns`, over rows that are `width` long.
+fn worst_in(columns: &[Range<usize>], marks: &[Mark], width: usize) -> Vec<Mark> {
+    if marks.is_empty() {
+        return Vec::new();
+    }
+    let mut worst = vec![0; width];
+    for row in marks.chunks(width) {
+        worst.iter_mut().zip(row).for_each(|(worst, mark)| *worst = mark.0.max(*worst));
+    }
+    columns
+        .iter()
+        .map(|columns| Mark(worst[columns.clone()].iter().fold(0, |most, mark| most.max(*mark))))
+        .collect()
+}
+
+fn paint(row: &mut [[u8; 4]], behind: &[[u8; 4]], marks: &[Mark], colors: &[[u8; 4]]) {
+    const STRETCH: usize = 32;
+    row.iter_mut().zip(behind).for_each(|(pixel, behind)| *pixel = dimmed(*behind));
+    for (pixels, marks) in row.chunks_mut(STRETCH).zip(marks.chunks(STRETCH)) {
+        if marks.iter().fold(0, |any, mark| any | mark.0) != 0 {
+            for (pixel, mark) in pixels.iter_mut().zip(marks) {
+                *pixel = select_unpredictable(*mark == Mark::SAME, *pixel, colors[usize::from(mark.0)]);
+            }
+        }
+    }
+}
+
+/// On whole words, which the compiler vectorises.
+fn dimmed(pixel: [u8; 4]) -> [u8; 4] {
+    let word = u32::from_le_bytes(pixel);
+    let grey = 12 + ((word & 0xFF) + 2 * (word >> 8 & 0xFF) + (word >> 16 & 0xFF)) / 16;
+    (grey | grey << 8 | (grey + 4) << 16 | 0xFF << 24).to_le_bytes()
 }
 
 fn draw_ring(map: &mut Picture, [center_x, center_y]: [f32; 2], radius: f32) {

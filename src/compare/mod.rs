@@ -1,6 +1,7 @@
 //! Which pixels of two pictures differ, and by how much.
 
 mod difference_view;
+mod finite;
 mod heat_map;
 mod ramp;
 mod tables;
@@ -16,7 +17,7 @@ pub(crate) use trace::{PixelTrace, TraceRow};
 use crate::job::{Picture, Size};
 use crate::words::{self, counted, grouped};
 
-const CHUNK: usize = 4096;
+const CHUNK: usize = 1024;
 
 /// How one pixel differs. Marks sort from the mildest to the worst.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, bytemuck::Zeroable)]
@@ -102,12 +103,17 @@ impl Comparison {
                 true => floats.map(bytemuck::cast_slice),
                 false => [reference, other].map(|picture| picture.pixels[range.clone()].as_flattened()),
             };
-            if a != b {
-                for (index, mark) in range.zip(marks) {
-                    let floats = compares_floats.then(|| [reference.floats[index], other.floats[index]]);
-                    *mark =
-                        totals.add(index, [reference.pixels[index], other.pixels[index]], floats, tolerance);
-                }
+            if a == b {
+                return totals;
+            }
+            let pixels = [reference, other].map(|picture| &picture.pixels[range.clone()]);
+            let floats = compares_floats.then_some(floats);
+            if floats.is_none() || totals.not_finite == [NotFinite::default(); 2] {
+                return totals.merge(finite::compare(range.start, pixels, floats, tolerance, marks));
+            }
+            for (at, mark) in marks.iter_mut().enumerate() {
+                let floats = floats.map(|sides| sides.map(|side| side[at]));
+                *mark = totals.add(range.start + at, pixels.map(|side| side[at]), floats, tolerance);
             }
             totals
         };
@@ -261,8 +267,7 @@ impl Totals {
 
 impl NotFinite {
     pub(crate) fn count(floats: &[[f32; 3]]) -> Self {
-        // Without an early exit, this first pass is vectorised.
-        if floats.as_flattened().iter().fold(true, |all, value| all & value.is_finite()) {
+        if finite::all(floats.as_flattened()) {
             return Self::default();
         }
         let has_nan = |pixel: &&[f32; 3]| pixel.iter().any(|value| value.is_nan());

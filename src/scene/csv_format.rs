@@ -3,6 +3,7 @@
 use csv::{ReaderBuilder, StringRecord};
 
 use super::number::NumberReader;
+use super::plain_rows::{self, Layout};
 use super::sphere::check_count;
 use super::{Description, MAX_SPHERES, Material, Sphere, srgb};
 use crate::files::{self, InputError};
@@ -27,10 +28,31 @@ pub(super) fn parse(text: &str) -> Result<Description, InputError> {
     let header = find_header(text)?;
     let mut scene = Description::default();
     let positions = header.positions(&mut scene).map_err(|cause| InputError::at_line(header.line, cause))?;
+    let body = &text[header.offset..];
+    let plain = body.split_once('\n').zip(header.layout(&positions));
+    match plain.and_then(|((_, rows), layout)| plain_rows::read(rows, &layout)) {
+        Some(spheres) => scene.spheres = spheres,
+        None => read_carefully(body, &header, &positions, &mut scene)?,
+    }
+    if scene.spheres.is_empty() {
+        return Err(InputError::at_line(header.line, "no spheres follow the header"));
+    }
+    if positions[RED].is_some() {
+        convert_byte_colors(&mut scene);
+    }
+    Ok(scene)
+}
+
+/// `body` starts with the header.
+fn read_carefully(
+    body: &str,
+    header: &Header,
+    positions: &[Option<usize>; 8],
+    scene: &mut Description,
+) -> Result<(), InputError> {
     let mut numbers = NumberReader::default();
     numbers.comma_separated = header.delimiter == b',';
 
-    let body = &text[header.offset..];
     // The cheap count spares nearly every file the careful one.
     if body.bytes().filter(|byte| *byte == b'\n').count() > MAX_SPHERES {
         let is_row = |line: &&str| line.bytes().any(|byte| byte.is_ascii_digit()) && !line.starts_with('#');
@@ -54,8 +76,7 @@ pub(super) fn parse(text: &str) -> Result<Description, InputError> {
             scene.note("a row without numbers under the header is taken for units, and left out");
             continue;
         }
-        let added =
-            read_sphere(&row, header.names.len(), &positions, &mut numbers).and_then(|s| scene.add(s));
+        let added = read_sphere(&row, header.names.len(), positions, &mut numbers).and_then(|s| scene.add(s));
         if let Err(cause) = added
             && !is_header_again()
         {
@@ -66,13 +87,7 @@ pub(super) fn parse(text: &str) -> Result<Description, InputError> {
             return Err(InputError::at_line(header.line + line - 1 + blank_lines, cause));
         }
     }
-    if scene.spheres.is_empty() {
-        return Err(InputError::at_line(header.line, "no spheres follow the header"));
-    }
-    if positions[RED].is_some() {
-        convert_byte_colors(&mut scene);
-    }
-    Ok(scene)
+    Ok(())
 }
 
 fn builder(delimiter: u8) -> ReaderBuilder {
@@ -137,6 +152,16 @@ fn find_header(text: &str) -> Result<Header, InputError> {
 }
 
 impl Header {
+    fn layout(&self, &[x, y, z, radius, red, green, blue, material]: &[Option<usize>; 8]) -> Option<Layout> {
+        Some(Layout {
+            delimiter: self.delimiter,
+            cell_count: self.names.len(),
+            center_radius: [x?, y?, z?, radius?],
+            color: red.and_then(|red| Some([red, green?, blue?])),
+            material,
+        })
+    }
+
     /// Where each of `COLUMNS` stands in a row.
     fn positions(&self, scene: &mut Description) -> Result<[Option<usize>; 8], String> {
         let has = |name: &str| self.names.iter().any(|given| given == name);

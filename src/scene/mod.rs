@@ -6,6 +6,7 @@ mod camera;
 mod cluster;
 mod csv_format;
 mod number;
+mod plain_rows;
 mod scn_format;
 mod sphere;
 pub(crate) mod srgb;

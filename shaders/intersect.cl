@@ -31,16 +31,6 @@ static Slabs slabs_of(Ray ray)
     return slabs;
 }
 
-// Whether the ray passes the box no later than `limit`, and where it enters.
-static bool passes_box(Slabs slabs, float3 low, float3 high, float limit, float *entry)
-{
-    float3 a = fma(low, slabs.scale, slabs.offset);
-    float3 b = fma(high, slabs.scale, slabs.offset);
-    float3 near = min(a, b), far = max(a, b);
-    *entry = max(max(near.x, near.y), max(near.z, 0.0f));
-    return *entry <= min(min(far.x, far.y), min(far.z, limit));
-}
-
 // Zero or less for a miss.
 static float sphere_distance(Ray ray, float4 center_radius, bool starts_on_it)
 {
@@ -58,22 +48,37 @@ static float sphere_distance(Ray ray, float4 center_radius, bool starts_on_it)
     return along > half_chord ? along - half_chord : along + half_chord;
 }
 
+// Where the ray meets the planes of a sphere's box: the near ones for `side` -1, the far ones for 1.
+// Floats from 0 up sort as their bits do, which is quicker; how those below 0 sort is no matter.
+static int3 box_distance_bits(Slabs slabs, float4 center_radius, float side)
+{
+    float3 corner = scale_add(copysign(splat(center_radius.w), slabs.scale), side, center_radius.xyz);
+    return as_int3(fma(corner, slabs.scale, slabs.offset));
+}
+
+static int greatest(int3 values) { return max(max(values.x, values.y), values.z); }
+
+static bool passes_box(Slabs slabs, float4 center_radius)
+{
+    int3 exits = box_distance_bits(slabs, center_radius, 1.0f);
+    return max(greatest(box_distance_bits(slabs, center_radius, -1.0f)), 0) <= min(min(exits.x, exits.y), exits.z);
+}
+
+// The ray must pass the sphere's box.
 static void try_sphere(const World *world, uint index, Ray ray, Slabs slabs, uint from, Hit *hit)
 {
     float4 sphere = world->spheres[index].center_radius;
     float distance = sphere_distance(ray, sphere, index == from);
-    float entry;
-    if (distance > 0.0f && distance <= hit->distance
-        && passes_box(slabs, sphere.xyz - sphere.w, sphere.xyz + sphere.w, hit->distance, &entry)) {
-        distance = larger(distance, entry);
-        if (distance < hit->distance || index < hit->sphere) {
+    if (distance > 0.0f) {
+        distance = as_float(max(greatest(box_distance_bits(slabs, sphere, -1.0f)), as_int(distance)));
+        if (distance < hit->distance || (distance == hit->distance && index < hit->sphere)) {
             hit->sphere = index;
             hit->distance = distance;
         }
     }
 }
 
-// How far away four parallel planes are. Floats from 0 up sort as their bits do, which is quicker.
+// How far away four parallel planes are.
 static int4 distance_bits(float4 planes, float scale, float offset)
 {
     return as_int4(fma(planes, (float4)(scale), (float4)(offset)));
@@ -86,17 +91,17 @@ typedef struct {
 } Lead;
 
 // Makes a child the lead if it is nearer, and stacks the other of the two.
-static void challenge(Lead *lead, bool passes, uint link, int entry, uint *stack, uint *height)
+static void challenge(Lead *lead, bool passes, uint link, int entry, uint **top)
 {
     bool is_nearer = passes && entry < lead->entry;
     if (passes && lead->entry != INT_MAX)
-        stack[(*height)++] = is_nearer ? lead->link : link;
+        *(*top)++ = is_nearer ? lead->link : link;
     lead->link = is_nearer ? link : lead->link;
     lead->entry = is_nearer ? entry : lead->entry;
 }
 
 // Returns the link to follow next.
-static uint visit(__global const Node *node, Slabs slabs, float limit, uint *stack, uint *height)
+static uint visit(__global const Node *node, Slabs slabs, float limit, uint **top)
 {
     float3 scale = slabs.scale, offset = slabs.offset;
     uint3 first = as_uint3(scale) >> 31, last = 1 - first;
@@ -111,10 +116,10 @@ static uint visit(__global const Node *node, Slabs slabs, float limit, uint *sta
     int4 passes = entry <= exit;
     uint4 links = node->links;
     Lead lead = { links.x, passes.x ? entry.x : INT_MAX };
-    challenge(&lead, passes.y, links.y, entry.y, stack, height);
-    challenge(&lead, passes.z, links.z, entry.z, stack, height);
-    challenge(&lead, passes.w, links.w, entry.w, stack, height);
-    return lead.entry != INT_MAX ? lead.link : stack[--*height];
+    challenge(&lead, passes.y, links.y, entry.y, top);
+    challenge(&lead, passes.z, links.z, entry.z, top);
+    challenge(&lead, passes.w, links.w, entry.w, top);
+    return lead.entry != INT_MAX ? lead.link : *--*top;
 }
 
 // `from` is the sphere on which the ray starts, or NO_SPHERE.
@@ -122,18 +127,21 @@ static Hit nearest_hit(const World *world, Ray ray, uint from)
 {
     Hit hit = { NO_SPHERE, FAR };
     Slabs slabs = slabs_of(ray);
-    for (uint giant = 0; giant < world->giant_count; giant++)
-        try_sphere(world, world->giants[giant], ray, slabs, from, &hit);
+    for (uint giant = 0; giant < world->giant_count; giant++) {
+        uint index = world->giants[giant];
+        if (passes_box(slabs, world->spheres[index].center_radius))
+            try_sphere(world, index, ray, slabs, from, &hit);
+    }
     uint stack[STACK_DEPTH];
-    uint height = 0;
-    stack[height++] = NO_LINK;
+    uint *top = stack;
+    *top++ = NO_LINK;
     uint link = world->root;
     while (link != NO_LINK) {
         if (!(link & LEAF))
-            link = visit(&world->nodes[link], slabs, hit.distance, stack, &height);
+            link = visit(&world->nodes[link], slabs, hit.distance, &top);
         if ((link & LEAF) && link != NO_LINK) {
             try_sphere(world, link & ~LEAF, ray, slabs, from, &hit);
-            link = stack[--height];
+            link = *--top;
         }
     }
     return hit;

@@ -2,19 +2,20 @@
 
 use super::lanes::{Floats, Words, choose, counting};
 use super::math::{Vec3, vec3};
-use crate::scene::{Bvh, Shape, Slots, World};
+use crate::scene::{Bvh, Slots, World};
 
 pub(super) const WIDTH: usize = 8;
 /// In place of the bits of where a ray enters a box.
 pub(super) const MISSED: u32 = u32::MAX;
 /// A key's bits that hold a slot.
 pub(super) const SLOT_BITS: u32 = WIDTH as u32 - 1;
+const STACK_LIMIT: usize = 128;
 
 #[repr(align(64))]
 pub(super) struct Node(Slots<WIDTH>);
 
 pub(super) fn build_bvh(world: &World) -> Bvh<Node> {
-    Bvh::build(&world.spheres, Shape { bundle: WIDTH, stack_limit: 128 }, Node)
+    Bvh::build(&world.spheres, STACK_LIMIT, Node)
 }
 
 impl Node {

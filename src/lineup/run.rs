@@ -33,6 +33,8 @@ pub(super) struct Shown {
     pub(super) is_full: bool,
     pub(super) kernel_time: Duration,
     pub(super) next_due: Option<Instant>,
+    /// Until then the camera may well move again, which a full read would keep waiting.
+    pub(super) rests_until: Option<Instant>,
 }
 
 pub(super) enum Task {

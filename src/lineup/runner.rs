@@ -15,7 +15,11 @@ const FRAME_INTERVAL: Duration = Duration::from_millis(33);
 /// An animated kernel's time advances by this much with each launch.
 const ANIMATION_INTERVAL: Duration = Duration::from_micros(16_667);
 /// A device spends at most one part in this many on reading frames only to show them.
-const READ_SHARE: u32 = 12;
+const READ_SHARE: u32 = 25;
+/// After a job's first frame, a device rests for this many times as long as the frame took to read.
+const REST_FACTOR: u32 = 8;
+/// Longer than the window takes to move the camera again.
+const LONGEST_REST: Duration = Duration::from_millis(25);
 const HISTORY_POINTS: usize = 600;
 
 pub(super) struct Runner {
@@ -74,6 +78,9 @@ impl Runner {
                 Some(Task::Probe(order))
             } else if std::mem::take(&mut desk.worker_may_be_dead) {
                 Some(Task::CheckPulse)
+            } else if let Some(end) = self.run.as_mut().and_then(|run| run.shown.rests_until.take()) {
+                self.shared.bell.wait_until(&mut desk, end);
+                continue;
             } else {
                 self.run.as_ref().and_then(|run| run.next_task(&desk.orders, &self.pacer))
             };
@@ -171,11 +178,13 @@ impl Runner {
             is_preview: run.shrink > 1,
         });
         let next_due = Some(started + FRAME_INTERVAL.max(started.elapsed() * READ_SHARE));
+        let rests = run.is_owed && run.shrink == 1 && detail == Detail::Display;
         let now_shown = Shown {
             samples: run.samples,
             is_full: detail == Detail::Full,
             kernel_time: run.kernel_time,
             next_due,
+            rests_until: rests.then(|| Instant::now() + LONGEST_REST.min(started.elapsed() * REST_FACTOR)),
         };
         let before = std::mem::replace(&mut run.shown, now_shown);
         run.is_owed = false;

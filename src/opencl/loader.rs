@@ -103,6 +103,11 @@ forward_to_loader! {
         origin: *const size_t, region: *const size_t, row_pitch: size_t, slc_pitch: size_t,
         ptr: *mut c_void, num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event,
         event: *mut cl_event) -> cl_int;
+    clEnqueueMapBuffer(command_queue: cl_command_queue, buffer: cl_mem, blocking_map: cl_bool,
+        map_flags: cl_map_flags, offset: size_t, size: size_t, num_events_in_wait_list: cl_uint,
+        event_wait_list: *const cl_event, event: *mut cl_event, errorcode_ret: *mut cl_int) -> *mut c_void;
+    clEnqueueUnmapMemObject(command_queue: cl_command_queue, memobj: cl_mem, mapped_ptr: *mut c_void,
+        num_events_in_wait_list: cl_uint, event_wait_list: *const cl_event, event: *mut cl_event) -> cl_int;
     clWaitForEvents(num_events: cl_uint, event_list: *const cl_event) -> cl_int;
     clGetEventProfilingInfo(event: cl_event, param_name: cl_profiling_info, param_value_size: size_t,
         param_value: *mut c_void, param_value_size_ret: *mut size_t) -> cl_int;

@@ -3,17 +3,17 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::api::{Argument, Context, Kernel, Memory, Program};
+use super::api::{Argument, Context, Kernel, Landing, Memory, Program};
 use crate::job::{
     Detail, Failure, Job, Launch, Math, Picture, Prepared, Probe, ProbeReport, Readout, Size, Step, View,
 };
-use crate::scene::{Bvh, Shape, Slots, World, srgb};
+use crate::scene::{Bvh, Slots, World, srgb};
 
 /// Each item of the `resolve` kernel takes this many pixels.
 const RESOLVE_RUN: usize = 32;
 const MOST_RESOLVE_ITEMS: usize = 64;
-/// The limit is `STACK_DEPTH` in `shaders/intersect.cl`.
-const BVH_SHAPE: Shape = Shape { bundle: 1, stack_limit: 64 };
+/// As in `shaders/intersect.cl`.
+const STACK_DEPTH: usize = 64;
 
 /// Each part is kept until a job needs a different one.
 #[derive(Default)]
@@ -24,6 +24,7 @@ pub(super) struct Tracer {
     probe: Option<Kernel>,
     world: Option<WorldBuffers>,
     film: Option<Film>,
+    landing: Option<Landing>,
 }
 
 struct Kernels {
@@ -45,7 +46,7 @@ struct WorldBuffers {
 
 impl WorldBuffers {
     fn new(context: &Context, world: &Arc<World>) -> Result<Self, Failure> {
-        let bvh = Bvh::build(&world.spheres, BVH_SHAPE, node_rows);
+        let bvh = Bvh::build(&world.spheres, STACK_DEPTH, node_rows);
         Ok(Self {
             world: Arc::clone(world),
             spheres: context.upload(&world.spheres)?,
@@ -112,6 +113,9 @@ impl Tracer {
         if self.film.as_ref().is_none_or(|film| film.capacity < size.pixels()) {
             self.film = None;
             self.film = Some(Film::new(context, size.pixels())?);
+        }
+        if self.landing.is_none() {
+            self.landing = Some(Landing::new(context)?);
         }
         let tile = self.work_group(context, job.settings.local)?;
         self.job = Some((job.clone(), tile));
@@ -205,13 +209,14 @@ impl Tracer {
             .min(MOST_RESOLVE_ITEMS as u64) as usize;
         let runs = size.pixels().div_ceil(RESOLVE_RUN).next_multiple_of(group);
         let mut duration = context.run(kernel, &[runs], Some(&[group]))?;
-        let pixels = context.read(&film.pixels, size.pixels(), &mut duration)?;
+        let landing = prepared(&self.landing)?;
+        let pixels = landing.read(&film.pixels, size.pixels(), &mut duration)?;
         let mut picture = Picture::new(size, pixels);
         if detail == Detail::Full {
-            picture.floats = context.read(&film.means, size.pixels(), &mut duration)?;
+            picture.floats = landing.read(&film.means, size.pixels(), &mut duration)?;
         }
         let rays =
-            context.read(&film.ray_counts, runs, &mut duration)?.into_iter().fold(0, u64::wrapping_add);
+            landing.read(&film.ray_counts, runs, &mut duration)?.into_iter().fold(0, u64::wrapping_add);
         Ok(Readout { picture, rays, duration })
     }
 

@@ -42,19 +42,12 @@ impl<const WIDTH: usize> Slots<WIDTH> {
     const UNUSED: Self = Self { planes: [[[f32::INFINITY; WIDTH]; 2]; 3], links: [LEAF; WIDTH] };
 }
 
-#[derive(Clone, Copy)]
-pub(crate) struct Shape {
-    /// Up to this many spheres stay together in one node. More makes the tree smaller, and looser.
-    pub(crate) bundle: usize,
-    /// What `Bvh::stack_depth` must not exceed. It has to suffice for a balanced tree.
-    pub(crate) stack_limit: usize,
-}
-
 impl<N: Send> Bvh<N> {
-    /// `pack` gives a node the layout that its tracer wants. `WIDTH` is a power of two.
+    /// `pack` gives a node the layout that its tracer wants. `WIDTH` is a power of two. The
+    /// `stack_depth` stays within `stack_limit`, which has to suffice for a balanced tree.
     pub(crate) fn build<const WIDTH: usize>(
         spheres: &[Sphere],
-        shape: Shape,
+        stack_limit: usize,
         pack: fn(Slots<WIDTH>) -> N,
     ) -> Self {
         let mut items = distinct_items(spheres);
@@ -62,8 +55,8 @@ impl<N: Send> Bvh<N> {
             return Self { giants: Vec::new(), nodes: Vec::new(), root: NO_LINK, stack_depth: 0 };
         }
         let giants = take_giants(&mut items);
-        let builder = Builder { bundle: shape.bundle, pack, nodes: Mutex::default() };
-        let (root, waiting) = builder.node(Cluster::of(&mut items), shape.stack_limit - 1);
+        let builder = Builder { pack, nodes: Mutex::default() };
+        let (root, waiting) = builder.node(Cluster::of(&mut items), stack_limit - 1);
         Self { giants, nodes: builder.nodes.into_inner(), root, stack_depth: waiting + 1 }
     }
 }
@@ -95,7 +88,6 @@ fn take_giants(items: &mut Vec<Item>) -> Vec<u32> {
 }
 
 struct Builder<N, const WIDTH: usize> {
-    bundle: usize,
     pack: fn(Slots<WIDTH>) -> N,
     nodes: Mutex<Vec<N>>,
 }
@@ -107,7 +99,8 @@ impl<N: Send, const WIDTH: usize> Builder<N, WIDTH> {
         // A balanced tree needs this much room; once there is none to spare, only that will do.
         let balanced_levels = count.next_power_of_two().ilog2().div_ceil(WIDTH.ilog2()) as usize;
         let has_spare_room = room >= (balanced_levels + 1) * (WIDTH - 1);
-        let children = if has_spare_room { self.cheapest_parts(cluster) } else { Self::equal_parts(cluster) };
+        let children =
+            if has_spare_room { Self::cheapest_parts(cluster) } else { Self::equal_parts(cluster) };
 
         let siblings = children.len() - 1;
         let finish = |child: Cluster<'_>| match child.items {
@@ -132,21 +125,27 @@ impl<N: Send, const WIDTH: usize> Builder<N, WIDTH> {
         (nodes.len() as u32 - 1, siblings + waiting_below)
     }
 
-    /// Opens the part that rays meet most often, until the node is full.
-    fn cheapest_parts<'a>(&self, cluster: Cluster<'a>) -> Vec<Cluster<'a>> {
+    /// Opens the part that saves rays most for the slots that it takes, until the node is full.
+    fn cheapest_parts(cluster: Cluster<'_>) -> Vec<Cluster<'_>> {
         let mut parts = Vec::with_capacity(WIDTH);
         parts.push(cluster);
         while parts.len() < WIDTH {
             let free_slots = WIDTH - parts.len() + 1;
-            let can_open = |count: usize| count > self.bundle || (2..=free_slots).contains(&count);
-            let openable = parts.iter().enumerate().filter(|(_, part)| can_open(part.items.len()));
-            let largest = openable.max_by_key(|(_, part)| part.bounds.half_area().to_bits());
-            let Some((index, _)) = largest else { break };
+            // As a share of a visit to the part. Two halves that each fit a node are visited as often.
+            let saving = |count: usize| match count {
+                _ if count <= free_slots => 1.0 / (count - 1) as f32,
+                _ if count <= WIDTH => 0.1,
+                _ => 0.4,
+            };
+            let openable = parts.iter().enumerate().filter(|(_, part)| part.items.len() > 1);
+            let best = openable
+                .max_by_key(|(_, part)| (part.bounds.half_area() * saving(part.items.len())).to_bits());
+            let Some((index, _)) = best else { break };
             let part = parts.swap_remove(index);
-            if part.items.len() <= self.bundle.max(2) || (parts.is_empty() && part.items.len() <= WIDTH) {
+            if part.items.len() <= free_slots {
                 parts.extend(part.items.chunks_mut(1).map(Cluster::of));
             } else {
-                parts.extend(part.split_by_area(self.bundle));
+                parts.extend(part.split_by_area());
             }
         }
         parts
@@ -194,8 +193,8 @@ mod tests {
                 ball(center, size / 100.0)
             })
             .collect();
-        for (bundle, stack_limit) in [(1, 22), (1, 30), (4, 30), (1, 64)] {
-            let bvh = Bvh::build(&spheres, Shape { bundle, stack_limit }, identity);
+        for stack_limit in [22, 30, 64] {
+            let bvh = Bvh::build(&spheres, stack_limit, identity);
             let mut found = bvh.giants.clone();
             assert_eq!(walk(&bvh, bvh.root, &mut found) + 1, bvh.stack_depth);
             assert!(bvh.stack_depth <= stack_limit, "{} over {stack_limit}", bvh.stack_depth);
@@ -206,7 +205,7 @@ mod tests {
 
     #[test]
     fn identical_spheres_keep_only_the_first() {
-        let bvh = Bvh::build(&[ball([1.0; 3], 2.0); 100], Shape { bundle: 1, stack_limit: 64 }, identity);
+        let bvh = Bvh::build(&[ball([1.0; 3], 2.0); 100], 64, identity);
         let mut found = bvh.giants.clone();
         walk(&bvh, bvh.root, &mut found);
         assert_eq!(found, [0]);
@@ -217,7 +216,7 @@ mod tests {
         let mut spheres: Vec<Sphere> = (0..20).map(|step| ball([step as f32, 0.0, 0.0], 0.5)).collect();
         spheres.insert(3, ball([0.0; 3], 1e6));
         spheres.push(ball([0.0, -1000.0, 0.0], 1000.0));
-        let bvh = Bvh::build(&spheres, Shape { bundle: 1, stack_limit: 64 }, identity::<Slots<4>>);
+        let bvh = Bvh::build(&spheres, 64, identity::<Slots<4>>);
         assert_eq!(bvh.giants, [3, 21]);
     }
 }

@@ -1,10 +1,9 @@
 //! Groups of spheres, and the ways in which the BVH splits one in two.
 
-use glam::{Vec3A, Vec4, Vec4Swizzles};
+use glam::{Vec3A, Vec3Swizzles, Vec4, Vec4Swizzles};
 
 use super::sphere::Sphere;
 
-const BINS: usize = 16;
 /// A larger cluster's split is chosen from an even sample of about this many items.
 const MOST_BINNED: usize = 512;
 
@@ -66,7 +65,7 @@ impl Bounds {
 
     pub(super) fn half_area(self) -> f32 {
         let sides = self.high - self.low;
-        sides.x * sides.y + sides.y * sides.z + sides.z * sides.x
+        sides.dot(sides.yzx())
     }
 }
 
@@ -102,24 +101,27 @@ impl<'a> Cluster<'a> {
         self.split_at(middle)
     }
 
-    /// By the surface area heuristic, where `bundle` items cost a ray no more than one.
-    pub(super) fn split_by_area(self, bundle: usize) -> [Self; 2] {
+    /// By the surface area heuristic.
+    pub(super) fn split_by_area(self) -> [Self; 2] {
+        // Most clusters are small, and would spend their time on empty bins.
+        if self.items.len() <= 12 { self.split_binned::<8>() } else { self.split_binned::<32>() }
+    }
+
+    fn split_binned<const BINS: usize>(self) -> [Self; 2] {
         // An odd stride does not fall in step with a lattice as easily.
         let stride = (self.items.len() / MOST_BINNED) | 1;
         let sample = || self.items.iter().step_by(stride);
         let centers = Bounds::around_centers(sample());
-        let bin_count = self.items.len().min(BINS);
-        let scale = bin_count as f32 / (centers.high - centers.low).max(Vec3A::splat(1e-30));
+        let scale = BINS as f32 / (centers.high - centers.low).max(Vec3A::splat(1e-30));
         let position = |item: &Item| (item.center() - centers.low) * scale;
         let mut bins = [[Bin::EMPTY; BINS]; 3];
         for item in sample() {
-            let places = position(item).min(Vec3A::splat((bin_count - 1) as f32)).to_array();
+            let places = position(item).min(Vec3A::splat((BINS - 1) as f32)).to_array();
             for (row, place) in bins.iter_mut().zip(places) {
-                row[place as usize % BINS].join(Bin { bounds: item.bounds(), count: stride as u32 });
+                row[place as usize % BINS].join(Bin { bounds: item.bounds(), count: 1 });
             }
         }
-        let splits =
-            (0..3).filter_map(|axis| Some((cheapest_split(&bins[axis][..bin_count], bundle)?, axis)));
+        let splits = (0..3).filter_map(|axis| Some((cheapest_split(&bins[axis])?, axis)));
         let Some(((_, first_right_bin), axis)) = splits.min() else { return self.split_in_half() };
 
         let (low, scale, boundary) = (centers.low[axis], scale[axis], first_right_bin as f32);
@@ -140,19 +142,17 @@ impl<'a> Cluster<'a> {
 }
 
 /// The best split's cost, as bits that sort alike, and its right side's first bin.
-fn cheapest_split(bins: &[Bin], bundle: usize) -> Option<(u32, usize)> {
-    let cost = |side: Bin| side.bounds.half_area() * side.count.div_ceil(bundle as u32) as f32;
-    let (mut right, mut right_costs) = (Bin::EMPTY, [0.0; BINS]);
-    for (bin, right_cost) in bins.iter().zip(&mut right_costs[..bins.len()]).skip(1).rev() {
-        right.join(*bin);
-        *right_cost = cost(right);
-    }
+fn cheapest_split<const BINS: usize>(bins: &[Bin; BINS]) -> Option<(u32, usize)> {
     // The first and the last bin hold the outermost items, unless all lie in one plane.
-    bins.last().filter(|last| last.count > 0)?;
-    let mut left = Bin::EMPTY;
-    let costs = (1..bins.len()).map(|first_right| {
-        left.join(bins[first_right - 1]);
-        ((cost(left) + right_costs[first_right]).to_bits(), first_right)
-    });
-    costs.min()
+    if bins[BINS - 1].count == 0 {
+        return None;
+    }
+    let (mut left, mut right, mut costs) = (Bin::EMPTY, Bin::EMPTY, [0.0; BINS]);
+    for step in 1..BINS {
+        left.join(bins[step - 1]);
+        right.join(bins[BINS - step]);
+        costs[step] += left.bounds.half_area() * left.count as f32;
+        costs[BINS - step] += right.bounds.half_area() * right.count as f32;
+    }
+    (1..BINS).map(|first_right| (costs[first_right].to_bits(), first_right)).min()
 }

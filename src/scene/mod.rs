@@ -17,7 +17,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub(crate) use built_in::{BUILT_IN, DEFAULT_SCENE, built_in};
-pub(crate) use bvh::{Bvh, LEAF, NO_LINK, Shape, Slots};
+pub(crate) use bvh::{Bvh, LEAF, NO_LINK, Slots};
 pub(crate) use camera::{Camera, Projection};
 pub(crate) use sphere::{Material, Sphere};
 pub(crate) use toml_format::to_toml;

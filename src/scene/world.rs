@@ -52,17 +52,28 @@ impl PartialEq for World {
 /// Serialises a vector of plain data as one run of bytes, which is far faster than item by item.
 pub(crate) mod pod_bytes {
     use bytemuck::Pod;
+    use rayon::prelude::*;
     use serde::{Deserialize, Deserializer, Serializer, de::Error};
 
     pub(crate) fn serialize<T: Pod, S: Serializer>(items: &[T], serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_bytes(bytemuck::cast_slice(items))
     }
 
-    pub(crate) fn deserialize<'de, T: Pod, D: Deserializer<'de>>(source: D) -> Result<Vec<T>, D::Error> {
+    pub(crate) fn deserialize<'de, T: Pod + Send, D: Deserializer<'de>>(
+        source: D,
+    ) -> Result<Vec<T>, D::Error> {
         let bytes = <&[u8]>::deserialize(source)?;
         if !bytes.len().is_multiple_of(size_of::<T>()) {
             return Err(D::Error::custom("the bytes end in the middle of an item"));
         }
-        Ok(bytemuck::pod_collect_to_vec(bytes))
+        Ok(items_of(bytes).collect())
+    }
+
+    /// One core alone takes longer to copy a large frame than a GPU takes to draw it.
+    pub(crate) fn items_of<T: Pod + Send>(bytes: &[u8]) -> impl IndexedParallelIterator<Item = T> {
+        let least_items = (256 << 10) / size_of::<T>();
+        let count = bytes.len() / size_of::<T>();
+        let item = |index| bytemuck::pod_read_unaligned(&bytes[index * size_of::<T>()..][..size_of::<T>()]);
+        (0..count).into_par_iter().with_min_len(least_items).map(item)
     }
 }

@@ -5,6 +5,7 @@
 //! every status is checked here and reported with its call's name.
 
 mod context;
+mod landing;
 mod objects;
 mod platform;
 mod program;
@@ -18,6 +19,7 @@ use ocl::core::Status;
 use ocl::ffi::{c_void, cl_int};
 
 pub(super) use context::{Context, Memory};
+pub(super) use landing::Landing;
 pub(super) use objects::{Image, Sampler, set_oclgrind_option};
 pub(super) use platform::{Device, platforms};
 pub(super) use program::{Argument, Kernel, Program};

@@ -1,13 +1,18 @@
 //! The live view without a display: all that happens before a frame is handed to the window.
 
+use std::hint::black_box;
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
+use super::median;
 use super::track::{Halt, PATIENCE, Track};
+use crate::compare::Comparison;
 use crate::device::Device;
-use crate::job::{Job, Settings};
+use crate::job::{Job, Picture, Settings};
 use crate::lineup::Pace;
 
+const COMPARISONS: usize = 21;
 const MOVING_TIME: Duration = Duration::from_secs(2);
 const STILL_TIME: Duration = Duration::from_secs(5);
 /// As often as a fast mouse reports.
@@ -21,6 +26,8 @@ pub(crate) struct LiveRates {
     pub(crate) previews_per_second: f64,
     /// From the moment that the camera stops, by the wall clock.
     pub(crate) still_paths_per_second: f64,
+    /// Comparing a frame with its copy, and with one of another seed; each with a heat map of full size.
+    pub(crate) comparing: [Duration; 2],
 }
 
 pub(super) fn measure(
@@ -33,17 +40,35 @@ pub(super) fn measure(
         |samples| Job { settings: Settings { samples, ..job.settings.clone() }, ..job.clone() };
     tell("live view, warming up");
     let mut track = Track::new(with_samples(2), Pace::Live, device, stop);
-    track.last_frame()?;
+    let picture = Arc::clone(&track.last_frame()?.picture);
+    let mut reseeded = with_samples(2);
+    reseeded.settings.seed ^= 1;
+    track.lineup.set_job(reseeded);
+    let comparing = [&Picture::clone(&picture), &*track.last_frame()?.picture]
+        .map(|other| time_comparing(&picture, other));
+    // Launches start small again whenever more than the camera changes.
+    track.lineup.set_job(with_samples(2));
+    let settled = track.last_frame()?.revision;
     let endless = with_samples(Settings::MAX_SAMPLES);
     tell("live view, moving camera");
-    let [frames_per_second, previews_per_second] = frames_while_moving(&mut track, &endless)?;
+    let [frames_per_second, previews_per_second] = frames_while_moving(&mut track, &endless, settled)?;
     tell("live view, still camera");
     let still_paths_per_second = paths_while_still(&mut track, endless)?;
-    Ok(LiveRates { frames_per_second, previews_per_second, still_paths_per_second })
+    Ok(LiveRates { frames_per_second, previews_per_second, still_paths_per_second, comparing })
 }
 
-fn frames_while_moving(track: &mut Track<'_>, job: &Job) -> Result<[f64; 2], Halt> {
-    let (started, mut counts, mut seen_revision) = (Instant::now(), [0u32; 2], 0);
+fn time_comparing(reference: &Picture, other: &Picture) -> Duration {
+    let mut times = [(); COMPARISONS].map(|()| {
+        let started = Instant::now();
+        black_box(Comparison::of(reference, other, None).heat_map(reference, reference.size));
+        started.elapsed()
+    });
+    times.sort();
+    median(&times)
+}
+
+fn frames_while_moving(track: &mut Track<'_>, job: &Job, mut seen_revision: u64) -> Result<[f64; 2], Halt> {
+    let (started, mut counts) = (Instant::now(), [0u32; 2]);
     while started.elapsed() < MOVING_TIME {
         let mut moved = job.clone();
         moved

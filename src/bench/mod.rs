@@ -11,7 +11,8 @@ pub(crate) use live::LiveRates;
 
 use crate::compare::Comparison;
 use crate::device::Device;
-use crate::job::{Failure, Frame, Job, Math, Program, Settings, Size};
+use crate::job::{Failure, Frame, Job, Math, Program, Settings, Size, Stage};
+use crate::kernel::Motion;
 use track::{Halt, Track};
 
 /// Unless a number is asked for, runs go on for this long, within these counts.
@@ -52,7 +53,9 @@ pub(crate) struct DeviceResult {
 pub(crate) struct Measurement {
     /// Each run's kernel time, shortest first. Never empty.
     times: Vec<Duration>,
-    paths: u64,
+    pub(crate) size: Size,
+    /// To a pixel, in each run. For a user's kernel, its launches.
+    pub(crate) samples: u32,
     /// 0 where they are not counted.
     rays: u64,
     /// The most that differed from the CPU path in any run. A user's kernel has nothing to differ from.
@@ -61,7 +64,7 @@ pub(crate) struct Measurement {
 
 impl Measurement {
     pub(crate) fn median(&self) -> Duration {
-        (self.times[(self.times.len() - 1) / 2] + self.times[self.times.len() / 2]) / 2
+        median(&self.times)
     }
 
     /// The shortest and the longest kernel time.
@@ -74,7 +77,7 @@ impl Measurement {
     }
 
     pub(crate) fn paths_per_second(&self) -> f64 {
-        self.per_second(self.paths)
+        self.per_second(self.size.pixels() as u64 * u64::from(self.samples))
     }
 
     pub(crate) fn rays_per_second(&self) -> Option<f64> {
@@ -90,11 +93,20 @@ impl Measurement {
 impl DeviceResult {
     /// Whether it drew, and drew the right picture. Fast maths promises no particular one.
     pub(crate) fn is_sound(&self, math: Math) -> bool {
-        let mut all = self.measured.iter().chain(self.sweep.iter().flat_map(|(_, measured)| measured));
+        let is_right = |outcome: &Result<Measurement, Failure>| match outcome {
+            Ok(measured) => math == Math::Fast || measured.differing_pixels.unwrap_or(0) == 0,
+            // A device need not take every work-group.
+            Err(failure) => failure.stage == Stage::Refused,
+        };
         self.measured.is_ok()
+            && is_right(&self.measured)
+            && self.sweep.iter().all(|(_, outcome)| is_right(outcome))
             && !matches!(self.live, Some(Err(_)))
-            && (math == Math::Fast || all.all(|measured| measured.differing_pixels.unwrap_or(0) == 0))
     }
+}
+
+fn median(sorted: &[Duration]) -> Duration {
+    (sorted[(sorted.len() - 1) / 2] + sorted[sorted.len() / 2]) / 2
 }
 
 pub(crate) fn runs_on_cpu_path(job: &Job) -> bool {
@@ -153,9 +165,13 @@ impl Session<'_> {
         local: Option<Size>,
         tell: &mut dyn FnMut(&str),
     ) -> Result<Measurement, Halt> {
-        if let Device::Capture(_) = device {
-            return Err(Failure::refused("a recording cannot be timed").into());
-        }
+        match device {
+            Device::Capture(_) => Err(Failure::refused("a recording cannot be timed")),
+            Device::Cpu if !runs_on_cpu_path(self.job) => {
+                Err(Failure::refused("a kernel needs an OpenCL device"))
+            }
+            _ => Ok(()),
+        }?;
         tell("warming up");
         let job = Job { settings: Settings { local, ..self.job.settings.clone() }, ..self.job.clone() };
         let track = Track::batch(job, device, self.stop);
@@ -167,9 +183,13 @@ impl Session<'_> {
                 _ => Track::batch(self.job.clone(), &Device::Cpu, self.stop).last_frame()?,
             });
         }
+        // Of an animation, only the last picture is drawn.
+        let is_animated = track.status().plan.is_some_and(|plan| plan.motion == Motion::Animated);
+        let samples = if is_animated { 1 } else { first.samples };
         let mut measured = Measurement {
             times: Vec::new(),
-            paths: first.picture.size.pixels() as u64 * u64::from(first.samples),
+            size: first.picture.size,
+            samples,
             rays: first.timing.rays,
             differing_pixels: None,
         };
@@ -204,12 +224,14 @@ mod tests {
     use std::sync::atomic::Ordering;
 
     use super::*;
-    use crate::document::{Document, SceneSource};
+    use crate::job::SHADERS;
+    use crate::kernel::Source;
 
     fn small_job() -> Job {
-        let document = Document::of_scene(SceneSource::BuiltIn("cornell")).unwrap();
+        let scene = crate::scene::built_in("cornell").unwrap();
         let size = Size { width: 16, height: 9 };
-        document.job(Settings { size, samples: 2, ..Settings::new(document.scene.camera) })
+        let settings = Settings { size, samples: 2, ..Settings::new(scene.camera) };
+        Job { world: scene.world, program: Arc::new(Program::Tracer(Source::embedded(&SHADERS))), settings }
     }
 
     #[test]
@@ -217,8 +239,8 @@ mod tests {
         let plan = Plan { runs: Some(4), sweep: true, live: false };
         let results = run(&small_job(), &[Device::Cpu], plan, &AtomicBool::new(false), |_| {});
         let measured = results[0].measured.as_ref().unwrap();
-        assert_eq!((measured.runs(), measured.paths, measured.differing_pixels), (4, 288, Some(0)));
-        assert!(measured.rays > measured.paths);
+        assert_eq!((measured.runs(), measured.samples, measured.differing_pixels), (4, 2, Some(0)));
+        assert!(measured.rays > 16 * 9 * 2);
         assert!(results[0].sweep.is_empty(), "the CPU path has no work-groups");
     }
 
@@ -234,7 +256,13 @@ mod tests {
     #[test]
     fn the_median_ignores_an_outlier_and_a_wrong_picture_is_unsound() {
         let times = [10, 20, 30, 900].map(Duration::from_millis).to_vec();
-        let measured = Measurement { times, paths: 1000, rays: 0, differing_pixels: Some(1) };
+        let measured = Measurement {
+            times,
+            size: Size { width: 25, height: 20 },
+            samples: 2,
+            rays: 0,
+            differing_pixels: Some(1),
+        };
         assert_eq!((measured.paths_per_second(), measured.rays_per_second()), (40_000.0, None));
         let result = DeviceResult { device: Device::Cpu, measured: Ok(measured), sweep: vec![], live: None };
         assert!(!result.is_sound(Math::Exact) && result.is_sound(Math::Fast));

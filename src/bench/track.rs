@@ -57,10 +57,14 @@ impl<'a> Track<'a> {
         self.lineup.lanes()[0].restart();
     }
 
+    pub(super) fn status(&self) -> Status {
+        self.lineup.lanes()[0].status()
+    }
+
     /// The status once it changes, or after `patience`.
     pub(super) fn next_status(&self, patience: Duration) -> Result<Status, Halt> {
         _ = self.changes.recv_timeout(patience);
-        let status = self.lineup.lanes()[0].status();
+        let status = self.status();
         match &status.failure {
             _ if self.stop.load(Ordering::Relaxed) => Err(Halt::Stopped),
             Some(failure) => Err(Halt::Failed((**failure).clone())),

@@ -21,7 +21,7 @@ pub(crate) struct Bench {
     /// Also time each OpenCL device with seven work-group shapes
     #[arg(long)]
     sweep: bool,
-    /// Also time the live view, without a display: a moving camera, then a still one
+    /// Also time the live view, without a display: a moving camera, a still one, and comparing frames
     #[arg(long)]
     live: bool,
     /// Print one JSON document
@@ -41,13 +41,16 @@ impl Bench {
             devices.extend(bench::runs_on_cpu_path(&job).then_some(Device::Cpu));
             devices.extend(catalog.get().real_devices().cloned());
         }
+        if devices.is_empty() {
+            return Err(Error::Other("a kernel needs an OpenCL device, and there is none".into()));
+        }
         let results = time(&job, &devices, Plan { runs: self.runs, sweep: self.sweep, live: self.live });
         for build in results.iter().filter_map(|result| result.measured.as_ref().err()?.build.as_ref()) {
             terminal::tell(&build.log);
         }
         if self.json {
-            terminal::print_json(&to_json(&job.settings, &results))?;
-        } else if !results.is_empty() {
+            terminal::print_json(&to_json(&results))?;
+        } else {
             terminal::print(&to_text(&opened.document.name(), &job, &results))?;
         }
         if results.iter().all(|result| result.measured.is_err()) {
@@ -74,8 +77,11 @@ fn time(job: &Job, devices: &[Device], plan: Plan) -> Vec<DeviceResult> {
 }
 
 fn to_text(name: &str, job: &Job, results: &[DeviceResult]) -> String {
-    let Settings { size, samples, depth, mode, math, .. } = &job.settings;
-    let mut text = format!("{name}, {size}, {samples} spp");
+    let Settings { depth, mode, math, .. } = &job.settings;
+    let mut text = name.to_owned();
+    if let Some(measured) = results.iter().find_map(|result| result.measured.as_ref().ok()) {
+        text += &format!(", {}, {} spp", measured.size, measured.samples);
+    }
     if bench::runs_on_cpu_path(job) {
         text += &format!(", depth {depth}, {mode} mode, {math} maths");
     }
@@ -88,8 +94,8 @@ fn to_text(name: &str, job: &Job, results: &[DeviceResult]) -> String {
         if let Some((live, measured)) = result.live.as_ref().zip(result.measured.as_ref().ok()) {
             let line = live
                 .as_ref()
-                .map_or_else(|failure| format!("failed: {failure}"), |live| live_line(live, measured));
-            live_lines += &format!("\n\nLive view on {}: {line}", result.device.label());
+                .map_or_else(|failure| format!("  failed: {failure}"), |live| live_text(live, measured));
+            live_lines += &format!("\n\nLive view on {}\n{line}", result.device.label());
         }
     }
     format!("{text}\n\n{}{live_lines}", words::columns(&rows))
@@ -130,17 +136,23 @@ fn row(title: String, measured: &Result<Measurement, Failure>) -> [String; 7] {
     }
 }
 
-fn live_line(live: &LiveRates, measured: &Measurement) -> String {
-    format!(
-        "moving, {} full frames and {} previews a second; still, {} Mpaths/s, {:.0}% of the rate above",
-        short(live.frames_per_second),
-        short(live.previews_per_second),
-        short(live.still_paths_per_second / 1e6),
-        100.0 * live.still_paths_per_second / measured.paths_per_second(),
-    )
+fn live_text(live: &LiveRates, measured: &Measurement) -> String {
+    let [frames, previews] = [live.frames_per_second, live.previews_per_second].map(short);
+    let rate = short(live.still_paths_per_second / 1e6);
+    let share = 100.0 * live.still_paths_per_second / measured.paths_per_second();
+    let [alike, unlike] = live.comparing.map(words::duration);
+    let rows = [
+        ("  Moving camera", format!("{frames} full frames and {previews} previews a second")),
+        ("  Still camera", format!("{rate} Mpaths/s, {share:.0}% of the rate above")),
+        (
+            "  Comparing frames",
+            format!("{alike} if identical, {unlike} with another seed, heat map included"),
+        ),
+    ];
+    words::columns(&rows.map(|(name, figures)| [name.into(), figures]))
 }
 
-fn to_json(settings: &Settings, results: &[DeviceResult]) -> Value {
+fn to_json(results: &[DeviceResult]) -> Value {
     let describe = |result: &DeviceResult| {
         let names = json!({ "device": result.device.name(), "platform": result.device.platform() });
         let mut entry = with_figures(names, &result.measured);
@@ -154,14 +166,13 @@ fn to_json(settings: &Settings, results: &[DeviceResult]) -> Value {
                 "moving_frames_per_s": live.frames_per_second,
                 "moving_previews_per_s": live.previews_per_second,
                 "still_mpaths_per_s": live.still_paths_per_second / 1e6,
+                "compare_identical_ms": milliseconds(live.comparing[0]),
+                "compare_reseeded_ms": milliseconds(live.comparing[1]),
             }),
         };
         entry
     };
     json!({
-        "width": settings.size.width,
-        "height": settings.size.height,
-        "spp": settings.samples,
         "cpu_path": { "threads": cpu::thread_count(), "simd": cpu::instruction_set() },
         "results": results.iter().map(describe).collect::<Value>(),
     })
@@ -171,6 +182,8 @@ fn with_figures(mut entry: Value, outcome: &Result<Measurement, Failure>) -> Val
     let measured = outcome.as_ref().ok();
     entry["kernel_ms"] = json!(measured.map(|measured| milliseconds(measured.median())));
     entry["spread_ms"] = json!(measured.map(|measured| measured.spread().map(milliseconds)));
+    entry["size"] = json!(measured.map(|measured| [measured.size.width, measured.size.height]));
+    entry["spp"] = json!(measured.map(|measured| measured.samples));
     entry["runs"] = json!(measured.map_or(0, Measurement::runs));
     entry["mpaths_per_s"] = json!(measured.map(|measured| measured.paths_per_second() / 1e6));
     entry["mrays_per_s"] = json!(measured.and_then(Measurement::rays_per_second).map(|rate| rate / 1e6));

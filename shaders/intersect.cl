@@ -64,7 +64,7 @@ static bool passes_box(Slabs slabs, float4 center_radius)
     return max(greatest(box_distance_bits(slabs, center_radius, -1.0f)), 0) <= min(min(exits.x, exits.y), exits.z);
 }
 
-// The ray must pass the sphere's box.
+// The hit stands only if the ray passes the sphere's box, which the caller has to see to.
 static void try_sphere(const World *world, uint index, Ray ray, Slabs slabs, uint from, Hit *hit)
 {
     float4 sphere = world->spheres[index].center_radius;
@@ -129,8 +129,10 @@ static Hit nearest_hit(const World *world, Ray ray, uint from)
     Slabs slabs = slabs_of(ray);
     for (uint giant = 0; giant < world->giant_count; giant++) {
         uint index = world->giants[giant];
-        if (passes_box(slabs, world->spheres[index].center_radius))
-            try_sphere(world, index, ray, slabs, from, &hit);
+        Hit nearer = hit;
+        try_sphere(world, index, ray, slabs, from, &nearer);
+        if (nearer.sphere == index && passes_box(slabs, world->spheres[index].center_radius))
+            hit = nearer;
     }
     uint stack[STACK_DEPTH];
     uint *top = stack;

@@ -64,7 +64,7 @@ impl Benchmark {
             .flat_map(|result| &result.measured)
             .map(|measured| measured.paths_per_second())
             .fold(0.0, f64::max);
-        board.results.iter().enumerate().for_each(|(place, result)| self.bar(ui, place, result, fastest));
+        board.results.iter().for_each(|result| self.bar(ui, result, fastest));
     }
 
     fn start(&mut self, ctx: &egui::Context, session: &Session) {
@@ -93,7 +93,7 @@ impl Benchmark {
         });
     }
 
-    fn bar(&self, ui: &mut Ui, place: usize, result: &DeviceResult, fastest: f64) {
+    fn bar(&self, ui: &mut Ui, result: &DeviceResult, fastest: f64) {
         let (label, palette) = (printable(&result.device.label()), Palette::of(ui));
         let measured = match &result.measured {
             Ok(measured) => measured,
@@ -114,7 +114,7 @@ impl Benchmark {
         ui.painter().rect_filled(
             Rect::from_min_size(rect.min, vec2(length, rect.height())),
             2.0,
-            palette.lane(place),
+            palette.accent,
         );
         if let Some(count) = measured.differing_pixels.filter(|count| *count > 0 && self.is_exact) {
             ui.colored_label(

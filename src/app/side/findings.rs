@@ -11,7 +11,7 @@ use crate::app::background::{Cached, Same};
 use crate::app::session::Session;
 use crate::app::theme::Palette;
 use crate::app::{Shared, widgets};
-use crate::check::{Evidence, Finding, Report};
+use crate::check::{Evidence, Finding, Report, Severity};
 use crate::files::printable;
 use crate::job::{DeviceKind, Frame, Job, Picture, Size};
 use crate::lineup::LaneId;
@@ -156,9 +156,10 @@ impl Findings {
 fn show_finding(ui: &mut Ui, shared: &mut Shared<'_>, finding: &Finding, is_first: bool) {
     let title = RichText::new(format!("{}: {}", finding.severity, finding.code))
         .color(level_color(ui, finding.severity));
-    let header = CollapsingHeader::new(title).id_salt(finding.code.to_string()).default_open(is_first).show(
-        ui,
-        |ui| {
+    let header = CollapsingHeader::new(title)
+        .id_salt(finding.code.to_string())
+        .default_open(is_first && finding.severity != Severity::Note)
+        .show(ui, |ui| {
             widgets::prose(ui, &finding.message, ui.visuals().text_color());
             finding.place.iter().for_each(|place| show_place(ui, place));
             if !finding.devices.is_empty() {
@@ -175,8 +176,7 @@ fn show_finding(ui: &mut Ui, shared: &mut Shared<'_>, finding: &Finding, is_firs
                     *highlight = Some((Arc::clone(job), Arc::new(mask(job.settings.size, &finding.pixels))));
                 }
             }
-        },
-    );
+        });
     header.header_response.on_hover_text(printable(&finding.message));
 }
 

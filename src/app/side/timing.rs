@@ -1,7 +1,7 @@
 //! Kernel and read-back times, now and over time.
 
 use egui::{Grid, RichText, Ui};
-use egui_plot::{Line, Plot, PlotPoints};
+use egui_plot::{Line, Plot, Points};
 
 use crate::app::theme::Palette;
 use crate::app::{Shared, widgets};
@@ -84,6 +84,7 @@ fn plot(ui: &mut Ui, lanes: &[&Lane]) {
         .show_y(false)
         .show_axes([false, true])
         .show_grid([false, true])
+        .grid_color(ui.visuals().window_stroke.color)
         .y_axis_min_width(44.0)
         .y_grid_spacer(|input| {
             let decades = input.bounds.0.ceil() as i32..=input.bounds.1.floor() as i32;
@@ -102,9 +103,12 @@ fn plot(ui: &mut Ui, lanes: &[&Lane]) {
             let points: Vec<[f64; 2]> =
                 history.iter().filter(|point| point.seconds > now - PLOTTED_SECONDS).map(point).collect();
             range = points.iter().fold(range, |[low, high], [_, y]| [low.min(*y), high.max(*y)]);
-            plot.line(
-                Line::new(lane.device.label(), PlotPoints::new(points)).color(palette.lane(place)).width(1.5),
-            );
+            // A pause is a gap, not a slope.
+            for stretch in points.chunk_by(|a, b| b[0] - a[0] < 2.0 + 4.0 * 10f64.powf(b[1] - 3.0)) {
+                let (name, color) = (lane.device.label(), palette.lane(place));
+                plot.line(Line::new(&name, stretch.to_vec()).color(color).width(1.3));
+                plot.points(Points::new(name, stretch[stretch.len() - 1]).color(color).radius(2.2));
+            }
         }
         let [low, high] = if range[0].is_finite() { range } else { [0.5; 2] };
         plot.set_plot_bounds_y(low.floor() - 0.2..=high.ceil() + 0.2);

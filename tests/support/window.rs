@@ -189,10 +189,15 @@ impl Window<'_> {
     #[track_caller]
     pub(crate) fn answer_dialog(&self, name: &str, key_to_path_field: &str) {
         self.desktop.focus("zenity");
-        self.desktop.xdotool(&format!("key {key_to_path_field}"));
-        self.desktop.type_text(self.sandbox.path(name).to_str().unwrap());
-        // The dialog ignores Return until it has looked the path up.
+        let mut typed_at: Option<std::time::Instant> = None;
         wait_until("the dialog closes", || {
+            // A dialog that is still starting loses keys, and its completion can garble a path.
+            if typed_at.is_none_or(|typed| typed.elapsed().as_secs() >= 8) {
+                self.desktop.xdotool(&format!("key {key_to_path_field} ctrl+a"));
+                self.desktop.type_text(self.sandbox.path(name).to_str().unwrap());
+                typed_at = Some(std::time::Instant::now());
+            }
+            // It ignores Return until it has looked the path up.
             self.desktop.xdotool("key Return");
             self.desktop.visible_window("zenity").is_err()
         });

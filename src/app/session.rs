@@ -66,7 +66,8 @@ impl Session {
             document,
             settings,
             is_resting: false,
-            owes_reference: true,
+            // Whoever names the CPU path beside a kernel wants it as the reference.
+            owes_reference: !devices.contains(&Device::Cpu),
             is_paused: false,
             catalog: Arc::default(),
             recordings: devices.into_iter().filter(|device| matches!(device, Device::Capture(_))).collect(),

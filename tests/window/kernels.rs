@@ -68,6 +68,15 @@ fn a_kernel_that_hangs_or_crashes_is_replaced_by_its_next_edit() {
 }
 
 #[test]
+fn a_cpu_path_that_was_named_stays_a_kernels_reference() {
+    let Some(sandbox) = Sandbox::with(&[Pocl]) else { return };
+    let Some(window) = open_tall(&sandbox, "'my kernel/fill.cl' --mode flat -d pocl -d cpu") else { return };
+    window.expect("PoCL: 1,024 pixels differ");
+    window.expect_value("Reference", "CPU path");
+    window.quit();
+}
+
+#[test]
 fn guesses_are_edited_and_saved_as_a_launch_file() {
     let Some(sandbox) = Sandbox::with(&[Pocl]) else { return };
     let Some(window) = open_tall(&sandbox, "'my kernel/fill.cl' -d pocl") else { return };

@@ -13,7 +13,9 @@ use crate::job::{
     Stage,
 };
 use crate::kernel::syntax::Syntax;
-use crate::kernel::{Channel, Contents, Fill, Kernel, Motion, Plan, Watch, options, read_log};
+use crate::kernel::{
+    Channel, Contents, Fill, Kernel, Motion, Plan, Watch, largest_divisor, options, read_log,
+};
 
 /// As floats these are huge, and as pixels unlike any likely colour.
 pub(super) const POISONS: [u8; 2] = [0x5d, 0x72];
@@ -243,12 +245,7 @@ impl Bench<'_> {
             if watch.is_for_uninitialised { "watching for uninitialised values" } else { "watching memory" };
         // Left to itself, Oclgrind makes groups of one item, and two of those are too small a sample.
         let group = plan.filter(|plan| watch.is_partial && plan.local.is_none()).map(|plan| {
-            let side = |axis: usize| {
-                (1..=8)
-                    .rev()
-                    .find(|side| plan.global.get(axis).unwrap_or(&1).is_multiple_of(*side))
-                    .unwrap_or(1) as u32
-            };
+            let side = |axis: usize| largest_divisor(*plan.global.get(axis).unwrap_or(&1), 8) as u32;
             Size { width: side(0), height: side(1) }
         });
         self.renderer = None;

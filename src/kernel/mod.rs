@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use binding::{
     Argument, Contents, Field, Inputs, Layout, LayoutProbe, Meaning, Moment, Motion, Output, Parameter,
-    Passing, Plan, Question, Sizing, Space, choose_entry, supplied_macros,
+    Passing, Plan, Question, Sizing, Space, choose_entry, largest_divisor, supplied_macros,
 };
 pub(crate) use launch::{
     BufferSpec, Channel, Colors, Fill, Format, Given, LaunchFile, MAX_BUFFER_BYTES, Order, OutputSpec, Rows,

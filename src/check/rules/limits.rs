@@ -3,7 +3,7 @@
 use super::Case;
 use crate::check::{Code, Finding, Severity};
 use crate::job::{Excess, Limit, Limits, exceeded_limits};
-use crate::kernel::Plan;
+use crate::kernel::{Plan, largest_divisor};
 use crate::words;
 
 pub(super) fn check(case: &Case<'_>) -> Vec<Finding> {
@@ -98,7 +98,7 @@ fn describe(case: &Case<'_>, plan: &Plan, excess: &Excess, severity: Severity, w
 fn fitting_group(plan: &Plan) -> String {
     let most = if plan.global.len() == 1 { 256 } else { 16 };
     let side = |(axis, range): (usize, &usize)| {
-        (1..=most).rev().find(|side| axis < 2 && range.is_multiple_of(*side)).unwrap_or(1)
+        if axis < 2 { largest_divisor(*range, most) } else { 1 }
     };
     words::sides(&Vec::from_iter(plan.global.iter().enumerate().map(side)))
 }

@@ -110,15 +110,9 @@ fn unwritten(case: &Case<'_>, plan: &Plan, each: &Evidence) -> Option<Finding> {
             other.rows().nth(index).is_some_and(|again| !table.are_alike(row, again))
         })
     };
-    let is_per_item = case.entry.is_some_and(|entry| {
-        entry.accesses(name).iter().any(|access| access.writes && access.is_for_each_item())
-    });
-    let is_tally = case.entry.is_some_and(|entry| {
-        entry
-            .accesses(name)
-            .iter()
-            .any(|access| access.node.callee().is_some_and(|callee| callee.starts_with("atom")))
-    });
+    let accesses = case.entry.map(|entry| entry.accesses(name)).unwrap_or_default();
+    let is_per_item = accesses.iter().any(|access| access.writes && access.is_for_each_item());
+    let is_tally = accesses.iter().any(|access| access.node.is_atomic());
     let (message, fix, pixels) = match untouched.len() {
         // A reduction fills only the start of a buffer whose length was guessed.
         _ if is_tally || (!plan.draws() && !is_per_item) => return None,

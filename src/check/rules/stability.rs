@@ -102,8 +102,7 @@ pub(super) fn check(case: &Case<'_>, known: &[Finding]) -> Vec<Finding> {
 }
 
 fn unrepeatable(case: &Case<'_>) -> Finding {
-    let uses_atomics =
-        case.code().any(|(_, node)| node.callee().is_some_and(|name| name.starts_with("atom")));
+    let uses_atomics = case.code().any(|(_, node)| node.is_atomic());
     match case.is_cleared_of("data race") && !uses_atomics {
         true => Finding::new(
             Code::Uninitialised,

@@ -115,9 +115,7 @@ impl<'a> Binder<'a> {
             let is_input_too = argument.is_read
                 && !super::output::is_named_as_output(&parameter.name)
                 && !self.has_frame_counter();
-            let is_tally = accesses
-                .iter()
-                .any(|access| access.node.callee().is_some_and(|callee| callee.starts_with("atom")));
+            let is_tally = accesses.iter().any(|access| access.node.is_atomic());
             (per_item, Contents::Filled(if is_input_too && !is_tally { Fill::Random } else { Fill::Zero }))
         } else if accesses.is_empty() {
             (

@@ -32,10 +32,11 @@ pub(super) fn stride(accesses: &[Access<'_>]) -> usize {
             .callee()
             .and_then(|name| name.trim_start_matches("vstore").trim_start_matches("vload").parse().ok());
         let steps = factors(&access.index).filter(|factor| [2.0, 3.0, 4.0].contains(factor));
-        let by_channels = access.index.iter().any(|node| {
-            node.is("identifier") && names::mentions(node.text(), "channel component bpp bytesperpixel")
-        });
-        vector.or(steps.map(|step| step as usize).max()).or(by_channels.then_some(3))
+        let by_channels = access
+            .index
+            .iter()
+            .any(|node| node.is("identifier") && names::mentions(node.text(), names::CHANNEL_WORDS));
+        vector.or(steps.map(|step| step as usize).max()).or(by_channels.then_some(names::CHANNELS))
     };
     accesses.iter().filter_map(of).max().unwrap_or(1)
 }

@@ -17,7 +17,7 @@ pub(crate) use contents::{Inputs, Moment};
 pub(crate) use layout::{Layout, LayoutProbe};
 pub(crate) use meaning::Meaning;
 pub(crate) use plan::{Argument, Contents, Field, Motion, Output, Parameter, Passing, Plan, Space};
-pub(crate) use shape::{Sizing, choose_entry, supplied_macros};
+pub(crate) use shape::{Sizing, choose_entry, largest_divisor, supplied_macros};
 
 use super::syntax::{Function, Syntax};
 use super::{Colors, Given, LaunchFile};

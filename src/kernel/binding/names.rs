@@ -83,6 +83,10 @@ const PREFIXES: [&str; 17] = [
     "tex", "scene", "in", "i", "u", "k",
 ];
 
+/// An argument named so is given `CHANNELS`, so a buffer that it indexes needs that many items to a pixel.
+pub(super) const CHANNEL_WORDS: &str = "channel component bpp bytesperpixel";
+pub(super) const CHANNELS: usize = 3;
+
 /// Parts of enumerators' names, for diffuse, metal, glass and a lamp.
 const MATERIALS: [&str; 4] =
     ["diff matte lambert", "spec mirror metal refl", "refr glass dielec transp", "emi light lamp"];
@@ -187,7 +191,7 @@ pub(super) fn usual_value(name: &str, is_float: bool) -> f64 {
         ("pad dummy unused flag offset debug first start", 0.0),
         ("iter step", if is_float { 0.01 } else { 100.0 }),
         ("sample spp", 4.0),
-        ("channel component bpp bytesperpixel", 3.0),
+        (CHANNEL_WORDS, CHANNELS as f64),
         ("gamma", 2.2),
         ("eps", 1e-3),
     ];

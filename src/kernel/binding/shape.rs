@@ -114,9 +114,14 @@ impl Sizing {
     }
 }
 
+/// The largest number up to `most` that divides `length`.
+pub(crate) fn largest_divisor(length: usize, most: usize) -> usize {
+    (1..=most).rev().find(|part| length.is_multiple_of(*part)).unwrap_or(1)
+}
+
 /// The least narrow picture of exactly this many pixels.
 fn squarest(items: u32) -> [u32; 2] {
-    let height = (1..=items.isqrt()).rev().find(|height| items.is_multiple_of(*height)).unwrap_or(1);
+    let height = largest_divisor(items as usize, items.isqrt() as usize) as u32;
     [items / height, height]
 }
 
@@ -137,9 +142,7 @@ pub(super) fn ranges(question: &Question<'_>, habits: &Habits<'_>) -> (Vec<usize
         let side = habits.group_side(question.syntax);
         let items = side.map_or(items, |side| side.pow(global.len().min(2) as u32));
         let across = if global.len() == 1 { items } else { side.unwrap_or(1 << items.ilog2().div_ceil(2)) };
-        let dividing = |(wanted, side): (usize, &usize)| {
-            (1..=wanted).rev().find(|part| side.is_multiple_of(*part)).unwrap_or(1)
-        };
+        let dividing = |(wanted, side): (usize, &usize)| largest_divisor(*side, wanted);
         [across, items / across, 1].into_iter().zip(&global).map(dividing).collect()
     };
     let local = match question.local.clone() {

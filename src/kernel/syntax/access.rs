@@ -181,7 +181,7 @@ impl<'a> Search<'a, '_> {
         (access.node, access.reads, access.writes) =
             (call, !starts("vstore") && !starts("write_image"), !starts("vload") && !starts("read_image"));
         // Any but an atomic function may reach past the item that it is given.
-        access.is_followed = starts("atom");
+        access.is_followed = call.is_atomic();
         if starts("vstore") || starts("vload") {
             access.index.extend(made_of(usize::from(access.writes)));
         }

@@ -124,6 +124,11 @@ impl<'a> Node<'a> {
         self.field("function").filter(|_| self.is("call_expression")).map(|function| function.bare().text())
     }
 
+    /// Whether this is a call of one of the atomic functions.
+    pub(crate) fn is_atomic(self) -> bool {
+        self.callee().is_some_and(|name| name.starts_with("atom"))
+    }
+
     pub(crate) fn arguments(self) -> Vec<Self> {
         self.field("arguments").map(Self::children).unwrap_or_default()
     }
